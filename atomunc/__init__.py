@@ -1,0 +1,1 @@
+"""Molecular property predictions with per-atom uncertainty."""

@@ -1,0 +1,1 @@
+"""From a structure to a prediction: parsing, graphs, the network and its back ends."""

@@ -1,0 +1,1 @@
+"""Versioned storage of models, and the built-in ones."""

@@ -1,0 +1,1 @@
+"""Fitting, calibrating and exporting ensembles. Needs torch."""

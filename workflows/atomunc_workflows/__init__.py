@@ -1,0 +1,1 @@
+"""Work on files, without torch: reading, writing, screening, evaluation and selection."""
