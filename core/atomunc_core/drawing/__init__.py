@@ -1,0 +1,7 @@
+"""Pictures of a prediction: the molecule, with each atom coloured by what it adds."""
+
+from atomunc_core.drawing.layers import ColourBy
+from atomunc_core.drawing.notebook import notebook_html
+from atomunc_core.drawing.picture import depict
+
+__all__ = ["ColourBy", "depict", "notebook_html"]
