@@ -1,0 +1,97 @@
+"""Bytes under keys, in a folder or a bucket. Everything above this file is the same for both."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from obstore.exceptions import AlreadyExistsError, BaseError
+from obstore.store import LocalStore, S3Store
+
+from atomunc_core.errors import InvalidRequest
+from atomunc_store import s3
+from atomunc_store.errors import StoreUnavailable
+
+
+class Objects:
+    """A folder that does not exist yet is empty, and is made by the first write."""
+
+    def __init__(self, location: str, instance_credentials: bool = False) -> None:
+        self.folder = _folder_of(location)
+        self.location = location if self.folder is None else str(self.folder)
+        self._client: LocalStore | S3Store | None = None
+        if self.folder is None:
+            with self._reporting("opened"):
+                self._client = s3.connect(location, instance_credentials)
+
+    def children(self, prefix: str | None = None) -> list[str]:
+        """Names of the files and folders directly under a prefix."""
+        with self._reporting("read"):
+            if self.folder is not None and not self.folder.exists():
+                return []
+            listing = self._connect().list_with_delimiter(prefix)
+        paths = [*listing["common_prefixes"], *(entry["path"] for entry in listing["objects"])]
+        return [path.rpartition("/")[2] for path in paths]
+
+    def get(self, key: str) -> bytes | None:
+        with self._reporting("read"):
+            try:
+                return bytes(self._connect().get(key).bytes())
+            except FileNotFoundError:
+                return None
+
+    def create(self, key: str, content: bytes) -> bool:
+        """Write a whole object or nothing. False if the key was taken."""
+        with self._reporting("written"):
+            try:
+                self._connect(mkdir=True).put(key, content, mode="create")
+            except AlreadyExistsError:
+                return False
+        return True
+
+    def repair(self, key: str, content: bytes) -> None:
+        with self._reporting("written"):
+            self._connect().put(key, content, use_multipart=False)
+
+    def prepare(self) -> None:
+        with self._reporting("written"):
+            self._connect(mkdir=True)
+
+    def _connect(self, mkdir: bool = False) -> LocalStore | S3Store:
+        return self._client or LocalStore(self.folder, mkdir=mkdir)
+
+    @contextmanager
+    def _reporting(self, verb: str) -> Iterator[None]:
+        try:
+            yield
+        except (BaseError, OSError, ValueError) as error:
+            # Below its first line, obstore's message is a dump of Rust structures.
+            cause = str(error).partition("\n")[0].rstrip(".")
+            advice = (
+                "Check the bucket's name and the AWS_ variables."
+                if self.folder is None
+                else "Check the folder and its permissions."
+            )
+            raise StoreUnavailable(
+                f"The store {self.location} cannot be {verb}: {cause}. {advice}"
+            ) from error
+
+
+def _folder_of(location: str) -> Path | None:
+    """The absolute folder that a location names, or None for a bucket."""
+    if "://" in location:
+        url = urlsplit(location)
+        if url.scheme == "s3" and url.netloc and "@" not in url.netloc:
+            return None
+        if url.scheme != "file" or url.netloc:
+            # The URL is left out of the message, since it may hold a password.
+            raise InvalidRequest(
+                "The store must be a folder, file:///folder or s3://bucket/prefix. An S3 "
+                "server's address and keys go in AWS_ENDPOINT_URL and the other AWS_ variables."
+            )
+        location = url2pathname(url.path)
+    folder = Path(location).expanduser().absolute()
+    if folder.is_file():
+        raise InvalidRequest(f"The store {folder} is a file. Give a folder or an s3:// URL.")
+    return folder

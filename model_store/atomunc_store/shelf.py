@@ -1,0 +1,106 @@
+"""The files of one location, each written once:
+
+NAME/weights/HASH.safetensors
+NAME/versions/N.json
+NAME/promotions/N.json
+"""
+
+import re
+
+from atomunc_store.documents import RESTORE, checksum, decode, encode
+from atomunc_store.errors import DamagedBundle, StoreUnavailable
+from atomunc_store.manifest import Manifest
+from atomunc_store.names import NAME
+from atomunc_store.objects import Objects
+from atomunc_store.promotions import START, Promotion
+
+_NUMBERED = re.compile(r"([1-9][0-9]*)\.json")
+
+
+class Shelf:
+    def __init__(self, objects: Objects) -> None:
+        self.objects = objects
+        self._held_models = False
+
+    def names(self) -> list[str]:
+        self._check_still_there()
+        folders = filter(NAME.fullmatch, self.objects.children())
+        # A writer that was killed may have left weights and no version.
+        return [name for name in folders if self.versions(name)]
+
+    def versions(self, name: str) -> list[int]:
+        numbers = self._numbers(f"{name}/versions")
+        self._held_models |= bool(numbers)
+        if not numbers:
+            self._check_still_there()
+        return numbers
+
+    def manifest(self, name: str, version: int) -> Manifest:
+        subject, key = f"{name}@{version}", _manifest_key(name, version)
+        manifest = decode(self.objects.get(key), Manifest, subject, key)
+        if (manifest.name, manifest.version) != (name, version):
+            raise DamagedBundle(
+                f"{subject} is damaged: {key} describes {manifest.identity}. "
+                "A model's files cannot be renamed; put them back under their own name."
+            )
+        return manifest
+
+    def add_manifest(self, manifest: Manifest) -> bool:
+        """False if another writer took that version first."""
+        return self.objects.create(_manifest_key(manifest.name, manifest.version), encode(manifest))
+
+    def weights(self, manifest: Manifest) -> bytes:
+        key = _weights_key(manifest)
+        content = self.objects.get(key)
+        if content is None or checksum(content) != manifest.weights_checksum:
+            fault = "is missing" if content is None else "fails its checksum"
+            raise DamagedBundle(f"{manifest.identity} is damaged: {key} {fault}. {RESTORE}")
+        return content
+
+    def add_weights(self, manifest: Manifest, content: bytes) -> None:
+        key = _weights_key(manifest)
+        # The key is the content's hash, so anything else found under it is a damaged copy.
+        if not self.objects.create(key, content) and self.objects.get(key) != content:
+            self.objects.repair(key, content)
+
+    def promotion_numbers(self, name: str) -> list[int]:
+        return self._numbers(f"{name}/promotions")
+
+    def last_promotion_number(self, name: str) -> int:
+        return max(self.promotion_numbers(name), default=START)
+
+    def promotion(self, name: str, number: int) -> Promotion:
+        if number == START:
+            return Promotion(action="promote", version=None, previous=None)
+        key = _promotion_key(name, number)
+        return decode(self.objects.get(key), Promotion, f"The promotion log of {name}", key)
+
+    def add_promotion(self, name: str, number: int, promotion: Promotion) -> bool:
+        """False if another writer took that entry first."""
+        return self.objects.create(_promotion_key(name, number), encode(promotion))
+
+    def _numbers(self, prefix: str) -> list[int]:
+        matches = map(_NUMBERED.fullmatch, self.objects.children(prefix))
+        return sorted(int(match[1]) for match in matches if match)
+
+    def _check_still_there(self) -> None:
+        # A lost volume looks like an empty store, and would hand its names back to the built-ins.
+        if self._held_models and not self.objects.children():
+            raise StoreUnavailable(
+                f"The store {self.objects.location} held models and is now empty or gone. "
+                "Check that it is still mounted."
+            )
+
+
+def _manifest_key(name: str, version: int) -> str:
+    return f"{name}/versions/{version}.json"
+
+
+def _weights_key(manifest: Manifest) -> str:
+    return (
+        f"{manifest.name}/weights/{manifest.weights_checksum.removeprefix('sha256:')}.safetensors"
+    )
+
+
+def _promotion_key(name: str, number: int) -> str:
+    return f"{name}/promotions/{number}.json"
