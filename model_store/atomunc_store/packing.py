@@ -2,17 +2,21 @@
 
 import logging
 from datetime import UTC, datetime
+from typing import TYPE_CHECKING
 
 import numpy as np
 from safetensors.numpy import load, save
 
-from atomunc_core.model import Model
 from atomunc_core.spec import Device, ModelIdentity
 from atomunc_store import replay
 from atomunc_store.bundle import Bundle
 from atomunc_store.documents import checksum, checksum_of_values
 from atomunc_store.errors import DamagedBundle
 from atomunc_store.manifest import Manifest, library_versions
+from atomunc_store.settings import read_settings
+
+if TYPE_CHECKING:
+    from atomunc_core.model import Model
 
 logger = logging.getLogger("atomunc.store")
 
@@ -25,16 +29,15 @@ def pack(name: str, bundle: Bundle) -> tuple[Manifest, bytes]:
     digest = checksum_of_values({"spec": bundle.spec.model_dump(), "weights": weights_checksum})
     identity = ModelIdentity(name, 0, digest)
 
-    answers = replay.record(Model(bundle.spec, bundle.weights, identity))
+    answers = replay.record(_build(bundle, identity))
     references = tuple(answer for answer in answers if answer is not None)
     if len(references) < len(answers):
         raise DamagedBundle(
             f"{name} gives no finite answer for an ordinary molecule, so it was not published. "
             "Check the labels for extreme values and train it again."
         )
-    if difference := replay.first_difference(
-        Model(bundle.spec, load(weights), identity), references
-    ):
+    reloaded = _build(Bundle(bundle.spec, load(weights), bundle.provenance), identity)
+    if difference := replay.first_difference(reloaded, references):
         raise DamagedBundle(f"{name} changed when saved, so it was not published: {difference}.")
 
     manifest = Manifest(
@@ -55,22 +58,37 @@ def unpack(manifest: Manifest, weights: bytes) -> Bundle:
     return Bundle(manifest.spec, load(weights), manifest.provenance)
 
 
-def checked_model(
-    manifest: Manifest, weights: bytes, device: Device, threads: int, allow_mismatch: bool
-) -> Model:
-    model = Model(manifest.spec, load(weights), manifest.identity, device=device, threads=threads)
+def load_model(
+    bundle: Bundle,
+    manifest: Manifest,
+    device: Device = "cpu",
+    threads: int = 1,
+    *,
+    strict: bool = False,
+) -> "Model":
+    """A model that has replayed its reference inputs. `strict` ignores the overriding setting."""
+    model = _build(bundle, manifest.identity, device, threads)
     if difference := replay.first_difference(model, manifest.references):
         complaint = (
             f"{manifest.identity} no longer gives its recorded answers: {difference}. It was "
             f"exported with {_listed(manifest.libraries)}; this is {_listed(library_versions())}."
         )
-        if not allow_mismatch:
+        if strict or not read_settings().allow_replay_mismatch:
             raise DamagedBundle(
                 f"{complaint} Install the earlier versions or train it again. To accept the "
                 "changed answers, set ATOMUNC_ALLOW_REPLAY_MISMATCH=1."
             )
         logger.warning(complaint)
     return model
+
+
+def _build(
+    bundle: Bundle, identity: ModelIdentity, device: Device = "cpu", threads: int = 1
+) -> "Model":
+    # Imported late, so that a process which only lists or polls models never loads RDKit.
+    from atomunc_core.model import Model
+
+    return Model(bundle.spec, bundle.weights, identity, device=device, threads=threads)
 
 
 def _listed(libraries: dict[str, str]) -> str:

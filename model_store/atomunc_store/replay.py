@@ -4,10 +4,14 @@ Checksums show that the files are unchanged. This shows that RDKit, the featuriz
 back end still make the same thing of them.
 """
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
-from atomunc_core.model import Model
 from atomunc_core.spec import Record
+
+if TYPE_CHECKING:
+    from atomunc_core.model import Model
 
 REFERENCE_SMILES = (
     "CC(=O)Oc1ccccc1C(=O)O",
@@ -33,7 +37,7 @@ class Reference(Record):
     training_counts: tuple[int, ...]
 
 
-def record(model: Model, smiles: tuple[str, ...] = REFERENCE_SMILES) -> list[Reference | None]:
+def record(model: "Model", smiles: tuple[str, ...] = REFERENCE_SMILES) -> list[Reference | None]:
     """The model's answers now; None where it refuses an input or gives no finite number."""
     result = model.predict(list(smiles))
     numbers = np.stack(
@@ -58,7 +62,7 @@ def record(model: Model, smiles: tuple[str, ...] = REFERENCE_SMILES) -> list[Ref
     return references
 
 
-def first_difference(model: Model, references: tuple[Reference, ...]) -> str | None:
+def first_difference(model: "Model", references: tuple[Reference, ...]) -> str | None:
     """How the model departs from the recorded answers, in words; None if it does not."""
     answers = record(model, tuple(reference.smiles for reference in references))
     # Inputs go by number, since these words reach logs, which hold no structures.
