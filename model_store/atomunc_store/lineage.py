@@ -1,6 +1,7 @@
 """One name's versions, the user's and the built-in ones, and which of them is promoted."""
 
 from collections.abc import Callable
+from typing import Any
 
 from atomunc_core.errors import InvalidRequest
 from atomunc_core.spec import ModelIdentity
@@ -50,8 +51,17 @@ class Lineage:
     def promoted(self) -> int:
         return self._version_of(self._own.promotion(self.name, self._last_entry()))
 
-    def history(self) -> list[Promotion]:
-        return [self._own.promotion(self.name, n) for n in self._own.promotion_numbers(self.name)]
+    def history(self) -> list[dict[str, Any]]:
+        events: list[dict[str, Any]] = []
+        for number in self._own.promotion_numbers(self.name):
+            try:
+                entry = self._own.promotion(self.name, number)
+            except DamagedBundle:
+                events.append({"action": "unreadable", "version": None, "at": None})
+            else:
+                stored = entry.model_dump(mode="json", include={"action", "at"})
+                events.append({**stored, "version": self._version_of(entry)})
+        return events
 
     def promote(self, version: int) -> None:
         while True:

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 from atomunc_core.errors import InvalidRequest
 from atomunc_core.spec import Device, ModelIdentity
 from atomunc_store.bundle import Bundle
+from atomunc_store.errors import DamagedBundle, ModelNotFound, UnsupportedFormat
 from atomunc_store.lineage import Lineage
 from atomunc_store.manifest import Manifest
 from atomunc_store.names import check_name, parse_reference
 from atomunc_store.objects import Objects
 from atomunc_store.packing import load_model, pack, unpack
-from atomunc_store.promotions import Promotion
 from atomunc_store.settings import read_settings
 from atomunc_store.shelf import Shelf
 
@@ -76,8 +76,18 @@ class ModelStore:
             "versions": list(lineage.shelves()),
         }
 
-    def history(self, name: str) -> list[Promotion]:
-        """Promotions and rollbacks, oldest first."""
+    def catalogue(self) -> list[dict[str, Any]]:
+        """Every name's promoted version, described; one that cannot be read has an `error`."""
+        entries = []
+        for name in self.names():
+            try:
+                entries.append(self.describe(name))
+            except (DamagedBundle, UnsupportedFormat, ModelNotFound) as error:
+                entries.append({"name": name, "error": {"code": error.code, "message": str(error)}})
+        return entries
+
+    def history(self, name: str) -> list[dict[str, Any]]:
+        """Promotions and rollbacks, oldest first, as JSON values."""
         return self._lineage(name).history()
 
     def check_publishable(self, name: str) -> None:
