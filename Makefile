@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: serve test install lint test-real
+
+serve: .venv/.installed-base
+	$(BIN)/atomunc serve
+
+test: .venv/.installed-test
+	$(BIN)/pytest
+
+install: .venv/.installed-all
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Needs the programs that .ci/install-tools puts in .tools.
+test-real: install
+	PATH="$(CURDIR)/$(BIN):$(CURDIR)/.tools/bin:$$PATH" $(BIN)/pytest tests/real
+
+.venv/.installed-base: EXTRAS :=
+.venv/.installed-test: EXTRAS := [train,cluster,test]
+.venv/.installed-all: EXTRAS := [train,gpu,cluster,test,dev]
+.venv/.installed-%: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".$(EXTRAS)"
+	touch $@
+
+$(BIN)/python:
+	$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("atomunc needs Python 3.11 or later. Name one: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
