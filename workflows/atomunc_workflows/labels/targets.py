@@ -1,0 +1,171 @@
+"""One target's column, read together with those that give its relation, units and endpoint."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from atomunc_core.errors import InvalidRequest
+from atomunc_core.spec import Transform
+from atomunc_workflows.labels.data import EXACT, LabelColumn
+from atomunc_workflows.labels.numbers import Cell, is_missing, read_measurements, read_relation
+from atomunc_workflows.labels.units import (
+    molar_exponent,
+    same_units_key,
+    to_log_scale,
+    transformed_column,
+    units_in_name,
+)
+from atomunc_workflows.tables.names import fold, fold_name
+from atomunc_workflows.tables.table import Row, Table, cell_text
+
+NEIGHBOUR_ROWS = 200
+
+
+class Measured(NamedTuple):
+    column: LabelColumn
+    values: NDArray[np.float64]
+    bounds: NDArray[np.int8]
+    notes: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class TargetReader:
+    table: Table
+    column: int
+    relation_column: int | None
+    units: str | None
+    transform: Transform | None
+    # Columns that --where chose values from.
+    filtered: Collection[int]
+
+    @property
+    def name(self) -> str:
+        return self.table.names[self.column].strip()
+
+    def read(self, rows: Sequence[Row]) -> Measured:
+        notes: list[str] = []
+        measured = [row for row in rows if not is_missing(row.cells[self.column])]
+        self._refuse_mixtures(measured)
+        cells = [Cell(row.line, row.cells[self.column]) for row in rows]
+        neighbours = (cell for row in rows[:NEIGHBOUR_ROWS] for cell in row.cells)
+        numbers, signs = read_measurements(cells, self.name, neighbours, self.table.separator)
+        values = np.array(numbers)
+        bounds = self._with_relations(rows, values, np.array(signs, dtype=np.int8), notes)
+
+        row_units = self._units_of(rows)
+        counts = Counter(filter(None, self._units_of(measured)))
+        units = self._settle_units([unit for unit, _ in counts.most_common()], notes)
+        if self.transform is not None:
+            self._refuse_non_positive(rows, values)
+            values = to_log_scale(values, row_units, self.transform, self.name)
+        if self.transform == "p":
+            bounds = -bounds
+        return Measured(transformed_column(self.name, units, self.transform), values, bounds, notes)
+
+    def _companion(self, *words: str, beside: bool = True) -> int | None:
+        """`Standard Units` for `Standard Value`, `Ki units` for `Ki`, or `Units` next to it."""
+        names = [fold_name(name) for name in self.table.names]
+        stem = names[self.column].removesuffix("value")
+        full = [fold(f"{stem} {word}") for word in words]
+        found = [i for i, name in enumerate(names) if name in full]
+        if beside:
+            found += [i for i, name in enumerate(names) if name in words and self._is_beside(i)]
+        return next((i for i in found if i != self.column), None)
+
+    def _is_beside(self, other: int) -> bool:
+        # A relation comes before or after its value, but units before it belong to another.
+        is_units = fold_name(self.table.names[other]).startswith("unit")
+        return other == self.column + 1 or (other == self.column - 1 and not is_units)
+
+    def _units_of(self, rows: Sequence[Row]) -> list[str | None]:
+        column = self._companion("units", "unit")
+        fallback = units_in_name(self.name) or self.units
+        if column is None:
+            return [fallback] * len(rows)
+        cells = (row.cells[column] for row in rows)
+        return [fallback if is_missing(cell) else cell_text(cell).strip() for cell in cells]
+
+    def _refuse_mixtures(self, rows: Sequence[Row]) -> None:
+        mixtures = []
+        is_value = fold_name(self.name).endswith("value")
+        endpoint = self._companion("type", "endpoint", beside=False) if is_value else None
+        if endpoint is not None and endpoint not in self.filtered:
+            endpoints = Counter(cell_text(row.cells[endpoint]).strip() for row in rows)
+            if len(set(map(fold, endpoints))) > 1:
+                mixtures.append(("endpoints", endpoint, endpoints))
+        column = self._companion("units", "unit")
+        units = Counter(unit or "" for unit in self._units_of(rows))
+        convertible = self.transform == "p" and None not in map(molar_exponent, units)
+        if column is not None and len(set(map(same_units_key, units))) > 1 and not convertible:
+            mixtures.append(("units", column, units))
+        if not mixtures:
+            return
+        found = " and ".join(
+            f"{what} ({self.table.names[place]!r} has {_tally(counts)})"
+            for what, place, counts in mixtures
+        )
+        _, place, counts = mixtures[0]
+        raise InvalidRequest(
+            f"Column {self.name!r} mixes {found}. Choose rows with --where, as in --where "
+            f'"{self.table.names[place]}={counts.most_common(1)[0][0]}". --transform p puts '
+            "molar concentrations on one scale, whatever their units."
+        )
+
+    def _with_relations(
+        self,
+        rows: Sequence[Row],
+        values: NDArray[np.float64],
+        bounds: NDArray[np.int8],
+        notes: list[str],
+    ) -> NDArray[np.int8]:
+        column = self.relation_column
+        if column is None:
+            column = self._companion("relation", "qualifier", "operator")
+        if column is None:
+            return bounds
+        name = self.table.names[column]
+        notes.append(f"Bounds on {self.name!r} come from column {name!r}.")
+        for index in np.flatnonzero(~np.isnan(values)):
+            row = rows[index]
+            relation = read_relation(Cell(row.line, row.cells[column]), name)
+            if relation * bounds[index] < 0:
+                raise InvalidRequest(
+                    f"Line {row.line} has opposite bounds in {self.name!r} and {name!r}. Keep one."
+                )
+            if relation != EXACT:
+                bounds[index] = relation
+        return bounds
+
+    def _settle_units(self, stated: list[str], notes: list[str]) -> str | None:
+        """The units to record, given those that the rows have, commonest first."""
+        if not stated or self.units is None:
+            return next(iter(stated), self.units)
+        others = [unit for unit in stated if same_units_key(unit) != same_units_key(self.units)]
+        if not others:
+            return self.units
+        if self.transform == "p":
+            notes.append(f"{self.name!r} was converted from the units that the file states.")
+            return stated[0]
+        if None not in (molar_exponent(others[0]), molar_exponent(self.units)):
+            raise InvalidRequest(
+                f"The file has {self.name!r} in {others[0]}, but {self.units} was expected. "
+                "Convert the values, or correct the units."
+            )
+        notes.append(f"The file has {self.name!r} in {others[0]!r}, taken to mean {self.units!r}.")
+        return self.units
+
+    def _refuse_non_positive(self, rows: Sequence[Row], values: NDArray[np.float64]) -> None:
+        if (found := np.flatnonzero(values <= 0)).size:
+            raise InvalidRequest(
+                f"Line {rows[found[0]].line} has {values[found[0]]:g} in column {self.name!r}, "
+                f"which has no logarithm ({found.size} such rows). Write a bound such as <0.1, "
+                "or leave out --transform if the values are logarithms already."
+            )
+
+
+def _tally(counts: Counter[str]) -> str:
+    return ", ".join(f"{count} {text or 'blank'}" for text, count in counts.most_common(12))
