@@ -1,6 +1,6 @@
 """One name's versions, the user's and the built-in ones, and which of them is promoted."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from atomunc_core.errors import InvalidRequest
@@ -43,7 +43,11 @@ class Lineage:
         return ", ".join(map(str, self.shelves()))
 
     def next_version(self) -> int:
-        highest = max(self._own.versions(self.name), default=0)
+        # A deleted version's number stays taken while the log names it, or a new model would
+        # be served without anyone having promoted it.
+        logged = [entry.version for entry in self._entries() if entry and entry.version]
+        own = self._own.versions(self.name)
+        highest = max([*own, *(v for v in logged if v < FIRST_RETRAINED_BUILT_IN)], default=0)
         if self._own is self._built_in:
             return max(highest + 1, FIRST_RETRAINED_BUILT_IN) if highest else 1
         return max(highest, 1 if self._built_in.versions(self.name) else 0) + 1
@@ -51,17 +55,22 @@ class Lineage:
     def promoted(self) -> int:
         return self._version_of(self._own.promotion(self.name, self._last_entry()))
 
+    def promoted_if_readable(self) -> int | None:
+        try:
+            return self.promoted()
+        except DamagedBundle:
+            return None
+
     def history(self) -> list[dict[str, Any]]:
-        events: list[dict[str, Any]] = []
-        for number in self._own.promotion_numbers(self.name):
-            try:
-                entry = self._own.promotion(self.name, number)
-            except DamagedBundle:
-                events.append({"action": "unreadable", "version": None, "at": None})
-            else:
-                stored = entry.model_dump(mode="json", include={"action", "at"})
-                events.append({**stored, "version": self._version_of(entry)})
-        return events
+        return [
+            {"action": "unreadable", "version": None, "at": None}
+            if entry is None
+            else {
+                **entry.model_dump(mode="json", include={"action", "at"}),
+                "version": self._version_of(entry),
+            }
+            for entry in self._entries()
+        ]
 
     def promote(self, version: int) -> None:
         while True:
@@ -93,6 +102,14 @@ class Lineage:
             entry = Promotion(action="rollback", version=earlier.version, previous=earlier.previous)
             if self._own.add_promotion(self.name, last + 1, entry):
                 return identity
+
+    def _entries(self) -> Iterator[Promotion | None]:
+        """The whole log, with None for a damaged entry."""
+        for number in self._own.promotion_numbers(self.name):
+            try:
+                yield self._own.promotion(self.name, number)
+            except DamagedBundle:
+                yield None
 
     def _last_entry(self) -> int:
         return self._own.last_promotion_number(self.name)

@@ -1,9 +1,10 @@
 """Bytes under keys, in a folder or a bucket. Everything above this file is the same for both."""
 
+import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from obstore.exceptions import AlreadyExistsError, BaseError
@@ -12,6 +13,8 @@ from obstore.store import LocalStore, S3Store
 from atomunc_core.errors import InvalidRequest
 from atomunc_store import s3
 from atomunc_store.errors import StoreUnavailable
+
+_BUCKET_URL = re.compile(r"s3://[\w.-]+(/.*)?")
 
 
 class Objects:
@@ -81,17 +84,17 @@ class Objects:
 def _folder_of(location: str) -> Path | None:
     """The absolute folder that a location names, or None for a bucket."""
     if "://" in location:
-        url = urlsplit(location)
-        if url.scheme == "s3" and url.netloc and "@" not in url.netloc:
+        if _BUCKET_URL.fullmatch(location):
             return None
-        if url.scheme != "file" or url.netloc:
+        if not location.startswith("file:///"):
             # The URL is left out of the message, since it may hold a password.
             raise InvalidRequest(
                 "The store must be a folder, file:///folder or s3://bucket/prefix. An S3 "
                 "server's address and keys go in AWS_ENDPOINT_URL and the other AWS_ variables."
             )
-        location = url2pathname(url.path)
-    folder = Path(location).expanduser().absolute()
+        location = url2pathname(location.removeprefix("file://"))
+    # Links stay unresolved, so that a server follows one that is repointed.
+    folder = Path(os.path.abspath(os.path.expanduser(location)))  # noqa: PTH100, PTH111
     if folder.is_file():
         raise InvalidRequest(f"The store {folder} is a file. Give a folder or an s3:// URL.")
     return folder

@@ -72,7 +72,7 @@ class ModelStore:
         return {
             **manifest.describe(),
             "built_in": shelf is self._built_in,
-            "promoted_version": lineage.promoted(),
+            "promoted_version": lineage.promoted_if_readable(),
             "versions": list(lineage.shelves()),
         }
 
