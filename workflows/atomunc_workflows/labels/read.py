@@ -137,10 +137,10 @@ def _split_of(row: Row, column: int, name: str) -> str:
 
 def _replicates(identities: Sequence[str], splits: Sequence[str] | None) -> list[str]:
     repeats = len(identities) - len(set(identities))
-    notes = [f"Duplicates: {repeats:,} rows repeat a structure or its stereoisomer, and are kept."]
+    notes = [f"Duplicates: {repeats:,} (stereoisomers included), kept as rows."]
     sides = defaultdict(set)
     for identity, split in zip(identities, splits or (), strict=False):
         sides[identity].add(split == "test")
     if straddling := sum(len(found) == 2 for found in sides.values()):
-        notes.append(f"The splits column has {straddling:,} structures both in and out of test.")
+        notes.append(f"Structures that the file puts both in and out of test: {straddling:,}.")
     return notes

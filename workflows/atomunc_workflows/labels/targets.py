@@ -14,8 +14,8 @@ from atomunc_workflows.labels.data import EXACT, LabelColumn
 from atomunc_workflows.labels.numbers import Cell, is_missing, read_measurements, read_relation
 from atomunc_workflows.labels.units import (
     molar_exponent,
+    molar_offsets,
     same_units_key,
-    to_log_scale,
     transformed_column,
     units_in_name,
 )
@@ -60,10 +60,11 @@ class TargetReader:
         counts = Counter(filter(None, self._units_of(measured)))
         units = self._settle_units([unit for unit, _ in counts.most_common()], notes)
         if self.transform is not None:
+            offsets = molar_offsets(row_units, values, self.name) if self.transform == "p" else 0
             self._refuse_non_positive(rows, values)
-            values = to_log_scale(values, row_units, self.transform, self.name)
+            values = np.log10(values) + offsets
         if self.transform == "p":
-            bounds = -bounds
+            values, bounds = -values, -bounds
         return Measured(transformed_column(self.name, units, self.transform), values, bounds, notes)
 
     def _companion(self, *words: str, beside: bool = True) -> int | None:

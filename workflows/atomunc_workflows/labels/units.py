@@ -45,12 +45,10 @@ def transformed_column(name: str, units: str | None, transform: Transform | None
     return LabelColumn(name, after, transform, units)
 
 
-def to_log_scale(
-    values: NDArray[np.float64], units: Sequence[str | None], transform: Transform, name: str
-) -> NDArray[np.float64]:
-    """`values` are positive or NaN, and `units` has an entry for each."""
-    if transform == "log10":
-        return np.log10(values)
+def molar_offsets(
+    units: Sequence[str | None], values: NDArray[np.float64], name: str
+) -> NDArray[np.int64]:
+    """What to add to the log10 of each value to have it in mol/L."""
     exponents = {unit: molar_exponent(unit) for unit in set(units)}
     for value, unit in zip(values, units, strict=True):
         if exponents[unit] is None and not np.isnan(value):
@@ -59,4 +57,4 @@ def to_log_scale(
                 f"--transform p needs a molar concentration, but {name!r} {found}. Give --units "
                 "(M, mM, uM, nM or pM), pick rows with --where, or use --transform log10."
             )
-    return -(np.log10(values) + np.array([exponents[unit] or 0 for unit in units]))
+    return np.array([exponents[unit] or 0 for unit in units])

@@ -30,47 +30,50 @@ class Layout:
 
 def find_layout(head: Grid, wanted: str | None) -> Layout:
     """`head` is the first rows that are not blank; `wanted` is the structure column's name."""
-    starts, count = _structure_runs(head)
-    if not starts:
-        columns: Sequence[int] = range(max(map(len, head)))
-        above, data = head, head
-    else:
-        columns = list(starts)
-        first = min(starts.values())
-        above, data = head[:first], head[first:]
-    usual_width = median(map(_filled, data))
+    runs = _structure_runs(head)
+    columns = list(runs) or range(max(map(len, head)))
+    count = max(map(len, runs.values()), default=0)
+    first = min((run[0] for run in runs.values()), default=len(head))
+    # A line of export details can hold an N or a CO, so a plainly named header may follow those.
+    certain = (i for column, run in runs.items() for i in run if len(head[i][column]) > 2)
+    first_certain = min(certain, default=len(head))
+    usual_width = median(map(_filled, head[first:] or head))
 
     def rank(row: Sequence[str]) -> int:
         if wanted is not None and fold_name(wanted) in map(fold_name, row):
             return 3
         return max((name_rank(row[i]) for i in columns if i < len(row)), default=0)
 
+    def spans_table(row: Sequence[str]) -> bool:
+        return 2 * _filled(row) > usual_width
+
+    def could_be_header(index: int) -> bool:
+        row = head[index]
+        if not runs or rank(row) >= 2:
+            return True
+        plausible = rank(row) == 1 or spans_table(row)
+        return index < first and plausible and _reads_as_names(row, columns)
+
     def promise(index: int) -> tuple[int, bool, int, int]:
-        row = above[index]
         # A title may mention SMILES too, but it does not span the table.
-        return rank(row) // 2, 2 * _filled(row) > usual_width, rank(row), _filled(row)
+        row = head[index]
+        return rank(row) // 2, spans_table(row), rank(row), _filled(row)
 
-    headers = [
-        index
-        for index, row in enumerate(above)
-        if not starts or rank(row) >= 2 or _reads_as_names(row, columns)
-    ]
-    if not headers:
+    best = max(filter(could_be_header, range(first_certain)), key=promise, default=None)
+    if best is None:
         return Layout(_invented_names(head), 0, count, 0)
-    best = max(headers, key=promise)
-    return Layout(list(above[best]), best + 1, count, rank(above[best]))
+    return Layout(list(head[best]), best + 1, count, rank(head[best]))
 
 
-def _structure_runs(head: Grid) -> tuple[dict[int, int], int]:
-    """Where structures begin in each column that goes on holding them, and the most in one."""
-    starts, most = {}, 0
+def _structure_runs(head: Grid) -> dict[int, list[int]]:
+    """The rows with a structure, for each column that mostly holds them from its first one on."""
+    runs = {}
     for column in range(max(map(len, head))):
-        cells = {i: row[column] for i, row in enumerate(head) if row[column:] and row[column]}
+        cells = {i: row[column] for i, row in enumerate(head) if column < len(row) and row[column]}
         found = [i for i, cell in cells.items() if is_structure(cell)]
         if found and 2 * len(found) >= sum(i >= found[0] for i in cells):
-            starts[column] = found[0]
-            most = max(most, len(found))
-    return starts, most
+            runs[column] = found
+    return runs
 
 
 def _reads_as_names(row: Sequence[str], columns: Sequence[int]) -> bool:

@@ -20,7 +20,7 @@ def fold_name(name: str) -> str:
 
 def find_column(names: Sequence[str], wanted: str, flag: str) -> int:
     """The one column called `wanted`: spelled exactly so or, failing that, nearly."""
-    for spell in (str.strip, fold, fold_name):
+    for spell in (str.strip, fold, lambda name: fold_name(name).replace(" ", "")):
         found = [index for index, name in enumerate(names) if spell(name) == spell(wanted)]
         if len(found) == 1:
             return found[0]

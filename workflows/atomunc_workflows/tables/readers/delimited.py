@@ -31,21 +31,30 @@ class Separated:
     padded: bool = False
 
     def split(self, lines: Iterable[str]) -> Records:
+        text = ""
         # Strict, because an unclosed quote would otherwise swallow the rows after it.
         reader = csv.reader(
-            lines, delimiter=self.separator, skipinitialspace=self.padded, strict=True
+            (text := each for each in lines),
+            delimiter=self.separator,
+            skipinitialspace=self.padded,
+            strict=True,
         )
-        line = 1
-        try:
-            for cells in reader:
-                if not is_blank(cells):
-                    yield line, cells
-                line = reader.line_num + 1
-        except csv.Error as error:
-            raise InvalidRequest(
-                f"Line {line} has a stray or unclosed quotation mark ({error}). Put that whole "
-                "cell in quotes, and double the quotes inside it."
-            ) from error
+        while True:
+            line = reader.line_num + 1
+            try:
+                cells = next(reader, None)
+            except csv.Error as error:
+                if reader.line_num > line:
+                    raise InvalidRequest(
+                        f"Line {line} has a quotation mark that is never closed. Put that whole "
+                        "cell in quotes, and double the quotes inside it."
+                    ) from error
+                # As in `"Batch 2" results`, the quotes are part of the text.
+                cells = text.rstrip("\r\n").split(self.separator)
+            if cells is None:
+                return
+            if not is_blank(cells):
+                yield line, cells
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,7 +96,7 @@ def open_delimited(path: Path, smiles_column: str | None) -> Iterator[Table]:
         start = _first_lines(lines)
         reading = _best_reading(path, start, smiles_column)
         names, skip = reading.layout.names, reading.layout.skip
-        if isinstance(reading.dialect, Spaced) and not skip and names[1] == "column_2":
+        if isinstance(reading.dialect, Spaced) and names[1:2] in ([""], ["column_2"]):
             names = [names[0], "name", *names[2:]]
         structure = choose_structure_column(names, reading.head[skip:], smiles_column)
         records = islice(reading.dialect.split(chain(start, lines)), skip, None)
