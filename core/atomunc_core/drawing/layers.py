@@ -4,9 +4,6 @@ import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-import numpy as np
-from numpy.typing import NDArray
-
 from atomunc_core.drawing.markup import three_figures
 
 if TYPE_CHECKING:
@@ -41,7 +38,7 @@ class Layer:
     kind: ColourBy
     heading: str
     summary: str
-    values: NDArray[np.floating]
+    values: list[float]
     units: str
     scale: ColourScale
     legend: str
@@ -53,34 +50,34 @@ def make_layer(
 ) -> Layer:
     target = predictions.targets[t]
     if kind == "contribution":
-        values = atoms.mean[:, t]
+        values = atoms.mean[:, t].tolist()
         units = target.units or ""
         return Layer(
             kind,
             heading="Contribution",
             summary=(
-                f"Atoms add {three_figures(float(values.sum()))} "
+                f"Atoms add {three_figures(sum(values))} "
                 f"to a baseline of {three_figures(target.intercept)}"
             ),
             values=values,
             units=units,
-            scale=ColourScale(_round_up(float(np.abs(values).max())), BLUE_RED),
+            scale=ColourScale(_round_up(max(map(abs, values))), BLUE_RED),
             legend=f"Contribution to {target.name}",
             scale_note="The scale fits this molecule.",
         )
 
     if kind == "aleatoric":
         heading = "Aleatoric: noise in the data"
-        values, total = atoms.aleatoric_share[:, t], predictions.aleatoric_variance[i, t]
+        values, total = atoms.aleatoric_share[:, t].tolist(), predictions.aleatoric_variance[i, t]
         typical = target.calibration.typical_aleatoric
     else:
         heading = "Epistemic: lack of data"
-        values, total = atoms.epistemic_share[:, t], predictions.epistemic_variance[i, t]
+        values, total = atoms.epistemic_share[:, t].tolist(), predictions.epistemic_variance[i, t]
         typical = target.calibration.typical_epistemic
     # One scale for all of a model's molecules keeps the confident ones pale. It widens only
     # where it must: clipping would make the worst atom look like its neighbours.
     usual = _round_up(typical / 2)
-    limit = max(usual, _round_up(float(np.abs(values).max())))
+    limit = max(usual, _round_up(max(map(abs, values))))
     return Layer(
         kind,
         heading=heading,

@@ -119,7 +119,7 @@ def _panel(layer: Layer, skeleton: Skeleton, atoms: "AtomValues", unseen: set[in
     discs = []
     for index, (x, y) in enumerate(skeleton.positions):
         if index in rows:
-            value = float(layer.values[rows[index]])
+            value = layer.values[rows[index]]
             fill = layer.scale.colour(value)
             note = f"{three_figures(value)} {layer.units}".rstrip()
         else:

@@ -1,0 +1,26 @@
+"""Conformal quantiles of held-out scores, |error| / standard deviation."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from atomunc_core.arrays import Floats
+
+MAX_SCORES = 1999
+
+
+def conformal_quantile(scores: Sequence[float] | Floats, coverage: float) -> float:
+    """How many standard deviations cover that fraction; NaN if the ascending scores are too few."""
+    # The allowance keeps 0.9 * 10, say, from rounding up to the next rank.
+    rank = max(1, math.ceil(coverage * (len(scores) + 1) - 1e-9))
+    return float(scores[rank - 1]) if rank <= len(scores) else math.nan
+
+
+def compact_scores(scores: Sequence[float] | Floats) -> tuple[float, ...]:
+    """Ascending, and thinned so that no quantile comes out smaller than it was."""
+    ordered = np.sort(np.asarray(scores, np.float64))
+    if len(ordered) > MAX_SCORES:
+        levels = np.arange(1, MAX_SCORES + 1) / (MAX_SCORES + 1)
+        ordered = np.array([conformal_quantile(ordered, level) for level in levels])
+    return tuple((np.ceil(ordered * 1e4) / 1e4).tolist())
