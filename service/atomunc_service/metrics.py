@@ -6,6 +6,8 @@ has resolved it.
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram
 
+from atomunc_core.notices import ERROR_CODES, WARNING_CODES
+
 SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
 MOLECULES = (1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024)
 RATIOS = (0.25, 0.5, 0.75, 1, 1.5, 2, 3, 4, 6, 8, 16, 64)
@@ -69,3 +71,12 @@ class Metrics:
             "epistemic_ratio", "A molecule's epistemic variance over the model's held-out median.",
             RATIOS, "model", "target",
         )  # fmt: skip
+
+    def start_at_zero(self, model: str) -> None:
+        """`rate()` misses the first events of a series that has no sample before them."""
+        self.molecules.labels(model)
+        self.model_load_failures.labels(model)
+        for code in ERROR_CODES:
+            self.structure_errors.labels(model, code)
+        for code in WARNING_CODES:
+            self.warnings.labels(model, code)

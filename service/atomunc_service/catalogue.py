@@ -1,0 +1,44 @@
+"""Descriptions of models, as this server would answer for them now."""
+
+import asyncio
+from typing import Any
+
+from atomunc_core.errors import AtomuncError
+from atomunc_service.service import Service
+from atomunc_store.errors import StoreUnavailable
+
+
+async def describe(service: Service, reference: str) -> dict[str, Any]:
+    """A bare name means the version being served, which lags the store while that is at fault."""
+    model = service.models.loaded(reference)
+    if model is None:
+        return await asyncio.to_thread(service.store.describe, reference)
+    manifest = model.manifest
+    try:
+        return await asyncio.to_thread(service.store.describe, str(manifest.identity))
+    except AtomuncError:
+        promoted = service.models.promoted.get(manifest.name, model).manifest.version
+        return manifest.describe() | {
+            "built_in": None,
+            "promoted_version": promoted,
+            "versions": sorted({promoted, manifest.version}),
+        }
+
+
+async def describe_all(service: Service) -> dict[str, Any]:
+    """One damaged model, or an outage, does not hide the models that can answer."""
+    names = set(service.models.promoted)
+    try:
+        names.update(await asyncio.to_thread(service.store.names))
+    except StoreUnavailable:
+        if not names:
+            raise
+    models, unreadable = [], []
+    for name in sorted(names):
+        try:
+            models.append(await describe(service, name))
+        except StoreUnavailable:
+            continue
+        except AtomuncError as error:
+            unreadable.append({"name": name, "error": {"code": error.code, "message": str(error)}})
+    return {"default": service.settings.default_model, "models": models, "unreadable": unreadable}
