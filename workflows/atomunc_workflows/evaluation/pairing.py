@@ -13,7 +13,9 @@ from atomunc_core.spec import Target
 from atomunc_workflows.calibration_curves import Floats
 from atomunc_workflows.labels import LabelledData
 from atomunc_workflows.labels.data import EXACT
-from atomunc_workflows.metrics import COVERAGE
+from atomunc_workflows.labels.units import same_units_key
+from atomunc_workflows.metrics import COVERAGE, Scores, score
+from atomunc_workflows.tables.names import fold_name
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -43,11 +45,17 @@ class Pairs:
     def total(self) -> Floats:
         return self.aleatoric + self.epistemic
 
-    def take(self, mask: NDArray[np.bool_]) -> Self:
-        return replace(self, **{f.name: getattr(self, f.name)[mask] for f in fields(self)})
+    def take(self, rows: NDArray[np.bool_] | NDArray[np.intp]) -> Self:
+        return replace(self, **{f.name: getattr(self, f.name)[rows] for f in fields(self)})
 
     def exact(self) -> Self:
         return self.take(self.bounds == EXACT)
+
+    def score(self, bins: int | None = None) -> Scores:
+        """The figures of the rows with exact labels."""
+        rows = self.exact()
+        variances = rows.aleatoric, rows.epistemic
+        return score(rows.labels, rows.mean, *variances, rows.lower, rows.upper, bins=bins)
 
 
 def pair(model: Model, data: LabelledData) -> dict[Target, Pairs]:
@@ -77,8 +85,9 @@ def pair(model: Model, data: LabelledData) -> dict[Target, Pairs]:
 
 def match_targets(targets: Sequence[Target], columns: Sequence[str]) -> list[Target]:
     """The target that each column measures: by name, or else by position if all are given."""
-    by_name = {target.name.casefold(): target for target in targets}
-    matched = [by_name.get(column.casefold()) for column in columns]
+    exactly = {target.name: target for target in targets}
+    nearly = {fold_name(target.name): target for target in targets}
+    matched = [exactly.get(column) or nearly.get(fold_name(column)) for column in columns]
     if len(columns) == len(targets) and None in matched:
         matched = [named or placed for named, placed in zip(matched, targets, strict=True)]
     found = [target for target in matched if target]
@@ -103,7 +112,7 @@ def held_out(data: LabelledData) -> LabelledData:
 
 
 def _check_units(units: str | None, target: Target) -> None:
-    if units and target.units and units != target.units:
+    if units and target.units and same_units_key(units) != same_units_key(target.units):
         raise InvalidRequest(
             f"The measured values are in {units}, but the model predicts {target.name} in "
             f"{target.units}. Convert them first."

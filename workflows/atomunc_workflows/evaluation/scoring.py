@@ -1,6 +1,6 @@
 """A model's figures on a labelled data set."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from atomunc_core.spec import ModelIdentity, Target
 from atomunc_workflows.evaluation.pairing import Pairs, held_out, pair
 from atomunc_workflows.labels import LabelledData
 from atomunc_workflows.labels.data import ABOVE, BELOW, EXACT
-from atomunc_workflows.metrics import Scores, score
+from atomunc_workflows.metrics import Scores
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -45,9 +45,8 @@ class Evaluation:
     targets: dict[str, TargetEvaluation]
 
     def to_dict(self) -> dict[str, Any]:
-        model = self.model
         return {
-            "model": {"name": model.name, "version": model.version, "digest": model.digest},
+            "model": asdict(self.model),
             "targets": {name: result.to_dict() for name, result in self.targets.items()},
         }
 
@@ -56,12 +55,7 @@ def evaluate(model: Model, data: LabelledData, *, bins: int | None = None) -> Ev
     """Score the model on the data's `test` rows, or on every row if it has no splits."""
     data = held_out(data)
     results = {
-        target.name: TargetEvaluation(target, pairs, _score_exact(pairs.exact(), bins))
+        target.name: TargetEvaluation(target, pairs, pairs.score(bins))
         for target, pairs in pair(model, data).items()
     }
     return Evaluation(model.identity, data, results)
-
-
-def _score_exact(pairs: Pairs, bins: int | None) -> Scores:
-    variances = pairs.aleatoric, pairs.epistemic
-    return score(pairs.labels, pairs.mean, *variances, pairs.lower, pairs.upper, bins=bins)

@@ -1,5 +1,6 @@
 """Figures in words, the same in the terminal and in the report."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -23,7 +24,7 @@ def heading(name: str, units: str | None) -> str:
 
 
 def number(value: float | None, style: str = ".3f") -> str:
-    return UNDEFINED if value is None else format(value, style)
+    return UNDEFINED if value is None or math.isnan(value) else format(value, style)
 
 
 def _accuracy_rows(figures: Mapping[str, Any]) -> list[tuple[str, str, str]]:

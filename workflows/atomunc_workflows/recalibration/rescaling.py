@@ -1,0 +1,91 @@
+"""One factor for both variances, and new conformal scores, from a few measurements.
+
+A few dozen rows can hardly tell noise from ignorance. A single factor also leaves the scores in
+their order, so fitting it on the same rows costs the intervals nothing of their guarantee.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import optimize, special
+
+from atomunc_core.intervals import compact_scores, conformal_quantile
+from atomunc_core.spec import Calibration
+from atomunc_workflows.calibration_curves import Floats
+from atomunc_workflows.evaluation.pairing import Pairs
+from atomunc_workflows.labels.data import EXACT
+from atomunc_workflows.metrics import COVERAGE
+
+FOLDS = 10
+_LOG_SCALE_RANGE = (-15, 15)
+
+
+@dataclass(frozen=True, slots=True)
+class Rescaling:
+    """`factor` multiplies the variances. `scores` are in standard deviations after it."""
+
+    factor: float
+    scores: tuple[float, ...]
+
+    def applied_to(self, old: Calibration) -> Calibration:
+        # The levels move too, so `high_uncertainty` and the pictures' colours stay as they were.
+        return Calibration(
+            aleatoric_factor=self.factor * old.aleatoric_factor,
+            epistemic_factor=self.factor * old.epistemic_factor,
+            scores=self.scores,
+            typical_aleatoric=self.factor * old.typical_aleatoric,
+            typical_epistemic=self.factor * old.typical_epistemic,
+            high_epistemic=self.factor * old.high_epistemic,
+        )
+
+
+def fit_rescaling(pairs: Pairs) -> Rescaling:
+    """Maximize the Gaussian likelihood, censored where a label is only a bound."""
+    residuals = (pairs.labels - pairs.mean) / np.sqrt(pairs.total)
+    exact = residuals[pairs.bounds == EXACT]
+    # Turned so that the true residual of every bounded row lies above this.
+    least = (residuals * pairs.bounds)[pairs.bounds != EXACT]
+
+    def nll(log_scale: float) -> float:
+        scale = np.exp(log_scale)
+        of_exact = np.sum((exact / scale) ** 2 / 2 + log_scale)
+        return float(of_exact - special.log_ndtr(-least / scale).sum())
+
+    scale = float(np.exp(optimize.minimize_scalar(nll, bounds=_LOG_SCALE_RANGE).x))
+    scores = np.abs(np.concatenate([exact / scale, _draw_above(least / scale)]))
+    return Rescaling(scale**2, compact_scores(scores))
+
+
+def cross_validate(pairs: Pairs, molecules: NDArray[np.intp]) -> Pairs:
+    """Each row as rescaled without its own fold. `molecules` numbers each row's structure."""
+    folds = np.unique(molecules, return_inverse=True)[1] % FOLDS
+    factors, quantiles = np.empty((2, len(pairs)))
+    for fold in range(FOLDS):
+        rescaling = fit_rescaling(pairs.take(folds != fold))
+        factors[folds == fold] = rescaling.factor
+        quantiles[folds == fold] = conformal_quantile(rescaling.scores, COVERAGE)
+    half_width = quantiles * np.sqrt(factors * pairs.total)
+    return replace(
+        pairs,
+        aleatoric=factors * pairs.aleatoric,
+        epistemic=factors * pairs.epistemic,
+        lower=pairs.mean - half_width,
+        upper=pairs.mean + half_width,
+    )
+
+
+def likely_coverage(molecules: int) -> tuple[float, float]:
+    """Where the true coverage of the 90% interval lies, for nine calibration sets in ten."""
+    rank = conformal_quantile(range(1, molecules + 1), COVERAGE)
+    low, high = special.betaincinv(rank, molecules + 1 - rank, [0.05, 0.95])
+    return float(low), float(high)
+
+
+def _draw_above(least: Floats) -> Floats:
+    """A standard normal draw beyond each limit, to stand for a residual that was not measured.
+
+    Dropping those rows would hide the very misses that put a value outside an assay's range.
+    """
+    quantiles = (np.random.default_rng(0).permutation(len(least)) + 0.5) / max(len(least), 1)
+    return np.asarray(-special.ndtri_exp(np.log(quantiles) + special.log_ndtr(-least)))
