@@ -78,8 +78,8 @@ class Admission:
         ticket.body_bytes += size
         self._body_bytes += size
 
-    def admit_molecules(self, ticket: Ticket, smiles: list[str]) -> None:
-        characters = sum(map(len, smiles))
+    def admit_molecules(self, ticket: Ticket, smiles: list[str | None]) -> None:
+        characters = sum(map(len, filter(None, smiles)))
         if characters > MAX_CHARACTERS:
             raise RequestTooLarge(
                 f"The request has {characters:,} SMILES characters, and the limit is "

@@ -1,6 +1,7 @@
 """Descriptions of models, as this server would answer for them now."""
 
 import asyncio
+from contextlib import suppress
 from typing import Any
 
 from atomunc_core.errors import AtomuncError
@@ -13,23 +14,24 @@ async def describe(service: Service, reference: str) -> dict[str, Any]:
     model = service.models.loaded(reference)
     if model is None:
         return await asyncio.to_thread(service.store.describe, reference)
-    manifest = model.manifest
-    try:
-        return await asyncio.to_thread(service.store.describe, str(manifest.identity))
-    except AtomuncError:
-        promoted = service.models.promoted.get(manifest.name, model).manifest.version
-        return manifest.describe() | {
-            "built_in": None,
-            "promoted_version": promoted,
-            "versions": sorted({promoted, manifest.version}),
-        }
+    # A store that is known to be down is not asked: each try could take seconds to fail.
+    if service.models.store_up:
+        with suppress(AtomuncError):
+            return await asyncio.to_thread(service.store.describe, str(model.identity))
+    promoted = service.models.promoted.get(model.identity.name, model).identity.version
+    return model.manifest.describe() | {
+        "built_in": None,
+        "promoted_version": promoted,
+        "versions": sorted({promoted, model.identity.version}),
+    }
 
 
 async def describe_all(service: Service) -> dict[str, Any]:
     """One damaged model, or an outage, does not hide the models that can answer."""
     names = set(service.models.promoted)
     try:
-        names.update(await asyncio.to_thread(service.store.names))
+        if service.models.store_up or not names:
+            names.update(await asyncio.to_thread(service.store.names))
     except StoreUnavailable:
         if not names:
             raise

@@ -1,7 +1,6 @@
 """How failures look over HTTP. Nothing else in the service knows a status code."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping
 
 import orjson
 from fastapi import Response
@@ -50,15 +49,3 @@ def failure(
     if is_v2(scope):
         error, status = f"{code}: {message}", 400 if status == 422 else status
     return Response(orjson.dumps({"error": error}), status, headers, "application/json")
-
-
-def describe_problems(problems: Sequence[Mapping[str, Any]]) -> str:
-    """Validation errors as sentences, each starting with the field that it is about."""
-    sentences = []
-    for problem in problems[:5]:
-        steps = (
-            f"[{step}]" if isinstance(step, int) else f".{step}" for step in problem["loc"][1:]
-        )
-        field = "".join(steps).lstrip(".") or "The request"
-        sentences.append(f"{field}: {problem['msg'].removeprefix('Value error, ').rstrip('.')}.")
-    return " ".join(sentences)

@@ -10,10 +10,10 @@ from atomunc_core.errors import AtomuncError
 from atomunc_core.spec import ModelIdentity
 from atomunc_service.errors import Unavailable
 from atomunc_service.logs import log
-from atomunc_service.messages import Load
 from atomunc_service.metrics import Metrics
-from atomunc_service.pool import Pool
 from atomunc_service.settings import Settings
+from atomunc_service.workers.messages import ServedModel
+from atomunc_service.workers.pool import Pool
 from atomunc_store.errors import DamagedBundle, ModelNotFound, StoreUnavailable, UnsupportedFormat
 from atomunc_store.manifest import Manifest
 from atomunc_store.names import parse_reference
@@ -34,24 +34,24 @@ class LiveModels:
         self._pool = pool
         self._settings = settings
         self._metrics = metrics
-        self.promoted: dict[str, Load] = {}
-        self._pinned: OrderedDict[str, Load] = OrderedDict()
-        self._loading: dict[str, asyncio.Task[Load | AtomuncError]] = {}
+        self.promoted: dict[str, ServedModel] = {}
+        self._pinned: OrderedDict[str, ServedModel] = OrderedDict()
+        self._loading: dict[str, asyncio.Task[ServedModel | AtomuncError]] = {}
         self._refused: dict[ModelIdentity, tuple[float, str]] = {}
         self._stale: dict[str, str] = {}
-        self._store_up = True
+        self.store_up = True
         metrics.store_up.set(1)
 
-    def loaded(self, reference: str) -> Load | None:
+    def loaded(self, reference: str) -> ServedModel | None:
         name, version = parse_reference(reference)
         model = self.promoted.get(name)
         if version is None or (model and model.manifest.version == version):
             return model
         return self._pinned.get(f"{name}@{version}")
 
-    async def get(self, reference: str) -> Load:
+    async def get(self, reference: str) -> ServedModel:
         if model := self.loaded(reference):
-            if (key := str(model.manifest.identity)) in self._pinned:
+            if (key := str(model.identity)) in self._pinned:
                 self._pinned.move_to_end(key)
             return model
         if reference not in self._loading:
@@ -77,12 +77,12 @@ class LiveModels:
                 self.note_store(None)
 
     def note_store(self, error: StoreUnavailable | None) -> None:
-        if error and self._store_up:
+        if error and self.store_up:
             log(logging.ERROR, "store_unavailable", cause=str(error))
-        elif not error and not self._store_up:
+        elif not error and not self.store_up:
             log(logging.INFO, "store_recovered")
-        self._store_up = error is None
-        self._metrics.store_up.set(self._store_up)
+        self.store_up = error is None
+        self._metrics.store_up.set(self.store_up)
 
     async def _poll(self) -> None:
         if not self.promoted:
@@ -94,14 +94,14 @@ class LiveModels:
                 raise
             except AtomuncError as error:
                 if self._stale.get(name) != str(error):
-                    serving = str(self.promoted[name].manifest.identity)
+                    serving = str(self.promoted[name].identity)
                     log(logging.ERROR, "model_stale", serving=serving, cause=str(error))
                 self._stale[name] = str(error)
             else:
                 self._stale.pop(name, None)
             self._metrics.model_stale.labels(name).set(name in self._stale)
 
-    async def _load_once(self, reference: str) -> Load | AtomuncError:
+    async def _load_once(self, reference: str) -> ServedModel | AtomuncError:
         try:
             return await self._load(reference)
         except AtomuncError as error:
@@ -109,12 +109,12 @@ class LiveModels:
         finally:
             del self._loading[reference]
 
-    async def _load(self, reference: str) -> Load:
+    async def _load(self, reference: str) -> ServedModel:
         manifest = await asyncio.to_thread(self._store.manifest, reference)
         identity = manifest.identity
         with self._pool.using(identity):
             model = self.loaded(str(identity))
-            if model is None or model.manifest.identity != identity:
+            if model is None or model.identity != identity:
                 model = await self._verify(manifest)
             if "@" in reference:
                 self._pin(model)
@@ -122,28 +122,29 @@ class LiveModels:
                 self._promote(model)
         return model
 
-    def _pin(self, model: Load) -> None:
-        self._pinned[str(model.manifest.identity)] = model
+    def _pin(self, model: ServedModel) -> None:
+        self._pinned[str(model.identity)] = model
         self._publish()
 
-    def _promote(self, model: Load) -> None:
-        identity = model.manifest.identity
+    def _promote(self, model: ServedModel) -> None:
+        identity = model.identity
         if earlier := self.promoted.get(identity.name):
             # Kept for a quick rollback, and for callers who pinned it.
-            self._pinned[str(earlier.manifest.identity)] = earlier
+            self._pinned[str(earlier.identity)] = earlier
         self._pinned.pop(str(identity), None)
         self.promoted[identity.name] = model
         self._publish()
         self._metrics.start_at_zero(identity.name)
         log(logging.INFO, "model_promoted", model=str(identity), digest=identity.digest)
 
-    async def _verify(self, manifest: Manifest) -> Load:
+    async def _verify(self, manifest: Manifest) -> ServedModel:
         identity = manifest.identity
         until, cause = self._refused.get(identity, (0.0, ""))
         if time.monotonic() < until:
             raise Unavailable(cause)
         try:
-            model = Load(manifest, await asyncio.to_thread(self._store.read, str(identity)))
+            bundle = await asyncio.to_thread(self._store.read, str(identity))
+            model = ServedModel(identity, manifest, bundle)
             await self._pool.warm(model)
         except AtomuncError as error:
             self._metrics.model_load_failures.labels(identity.name).inc()

@@ -14,7 +14,7 @@ import uvloop
 from atomunc_core.errors import InvalidRequest
 from atomunc_service.logs import configure_logging, log
 from atomunc_service.service import Service
-from atomunc_service.settings import Settings
+from atomunc_service.settings import Settings, unknown_variables
 
 # Longer than a load balancer's usual 60 s, so that it never reuses a connection as we close it.
 KEEP_ALIVE_SECONDS = 75
@@ -34,6 +34,8 @@ def serve(settings: Settings) -> None:
     service = Service(settings)
     with _listen(settings.host, settings.port) as listener:
         configure_logging(settings.log_level)
+        if names := unknown_variables():
+            log(logging.WARNING, "unknown_settings", names=names)
         uvloop.run(_run(service, listener))
 
 

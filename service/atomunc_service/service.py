@@ -8,13 +8,13 @@ from atomunc_core.backends import resolve_device
 from atomunc_core.cpus import cpu_allowance
 from atomunc_service.access import ApiKeys
 from atomunc_service.admission import Admission
-from atomunc_service.dispatcher import Dispatcher
 from atomunc_service.errors import Unavailable
 from atomunc_service.live_models import LiveModels
 from atomunc_service.logs import log
 from atomunc_service.metrics import Metrics
-from atomunc_service.pool import Pool
 from atomunc_service.settings import Settings
+from atomunc_service.workers.dispatcher import Dispatcher
+from atomunc_service.workers.pool import Pool
 from atomunc_store.errors import StoreUnavailable
 from atomunc_store.store import ModelStore
 

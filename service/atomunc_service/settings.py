@@ -1,13 +1,15 @@
 """The server's settings. Each is also an environment variable: `port` is ATOMUNC_PORT."""
 
+import os
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, ValidationError
+from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from atomunc_core.errors import InvalidRequest
 from atomunc_core.spec import Device
+from atomunc_store.settings import StoreSettings
 
 
 class Settings(BaseSettings):
@@ -34,7 +36,9 @@ class Settings(BaseSettings):
     api_keys_file: Path | None = None
     public_metrics: bool = False
 
-    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    log_level: Annotated[
+        Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)
+    ] = "info"
 
 
 def read_settings(**flags: Any) -> Settings:
@@ -46,3 +50,11 @@ def read_settings(**flags: Any) -> Settings:
         name = str(problem["loc"][0])
         source = f"--{name}" if flags.get(name) is not None else f"ATOMUNC_{name.upper()}"
         raise InvalidRequest(f"{source} is {problem['input']!r}. {problem['msg']}.") from None
+
+
+def unknown_variables() -> list[str]:
+    """A misspelt ATOMUNC_API_KEYS, say, would otherwise leave the server open without a word."""
+    known = {
+        f"ATOMUNC_{name}".upper() for name in Settings.model_fields | StoreSettings.model_fields
+    }
+    return sorted({name for name in os.environ if name.startswith("ATOMUNC_")} - known)

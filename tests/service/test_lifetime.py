@@ -10,14 +10,14 @@ import sys
 import pytest
 
 from atomunc_core.errors import InvalidRequest
-from atomunc_service import pool
 from atomunc_service.admission import Admission
-from atomunc_service.channel import Worker, WorkerLost
 from atomunc_service.errors import DeadlineExceeded, Unavailable
-from atomunc_service.messages import Ping
 from atomunc_service.metrics import Metrics
 from atomunc_service.server import serve
 from atomunc_service.settings import Settings, read_settings
+from atomunc_service.workers import pool
+from atomunc_service.workers.channel import Worker, WorkerLost
+from atomunc_service.workers.messages import Ping
 from tests.service.comparing import failure, molecules, same
 from tests.service.server import PATIENCE, SERVE, environment, running, wait_for
 

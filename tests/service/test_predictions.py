@@ -44,6 +44,7 @@ def test_null_and_broken_text_cost_only_their_own_entries(client):
     reply = client.post("/predict/batch", content=rb'{"smiles": [null, "C\ud83d", "CCO"]}')
     codes = [result.get("error", {}).get("code") for result in reply.json()["results"]]
     assert codes == ["empty", "invalid_smiles", None]
+    assert reply.json()["results"][0]["smiles"] is None
 
 
 def test_an_empty_batch_names_its_model(client):

@@ -3,8 +3,8 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from atomunc_service.batching import FairQueue, Piece, cut
-from atomunc_service.messages import Recipe
+from atomunc_service.workers.batching import FairQueue, Piece, cut
+from atomunc_service.workers.messages import Recipe
 
 RECIPE = Recipe("json", 0.9, atoms=True)
 

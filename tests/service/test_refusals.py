@@ -24,7 +24,7 @@ MIB = 2**20
         ("/predict", '{"smiles": "C", "atoms": "no"}', "atoms:"),
         ("/predict", '{"smiles": "C", "version": true}', "version:"),
         ("/predict", '{"smiles": "C", "model": "demo@1", "version": 2}', "different versions"),
-        ("/predict", '{"smiles": "C", "id": 1e999}', "id is too large"),
+        ("/predict", '{"smiles": "C", "id": 1e999}', "id: it is too large"),
         ("/predict", r'{"smiles": "C", "\ud83d": 1}', "is not a field"),
         ("/predict", '"CCO"', "JSON object"),
         ("/predict", "CCO", "not valid JSON"),
@@ -54,7 +54,7 @@ def test_wrong_paths_and_methods_have_the_same_shape(client):
     assert failure(client.get("/nowhere")) == (404, "not_found")
     assert failure(client.get("/models/%2e%2e")) == (404, "model_not_found")
     reply = client.get("/predict")
-    assert failure(reply) == (405, "invalid_request")
+    assert failure(reply) == (405, "method_not_allowed")
     assert reply.headers["allow"] == "POST"
 
 

@@ -1,10 +1,12 @@
 """`atomunc serve`"""
 
+import sys
 from typing import Annotated
 
 import typer
 
 from atomunc.cli.options import StoreOption
+from atomunc_core.errors import InvalidRequest
 from atomunc_core.spec import Device
 
 
@@ -30,6 +32,8 @@ def serve(
     ] = None,
 ) -> None:
     """Answer predictions over HTTP, with a page at / and the API at /docs."""
+    if sys.platform == "win32":
+        raise InvalidRequest("The server does not run on Windows. Use WSL or the container image.")
     from atomunc_service import server
     from atomunc_service.settings import read_settings
 

@@ -4,7 +4,6 @@ import orjson
 from fastapi import APIRouter, Request, Response
 
 from atomunc_service.guard import GuardedRoute, service_of
-from atomunc_service.messages import Recipe
 from atomunc_service.openapi import OF_ANY_GUARD, failures
 from atomunc_service.routes.work import ChunkedJson, score, with_commas
 from atomunc_service.schemas.replies import Batch, Failure, Prediction
@@ -13,9 +12,9 @@ from atomunc_service.schemas.requests import (
     DepictRequest,
     Options,
     PredictRequest,
-    encode_ids,
     readable,
 )
+from atomunc_service.workers.messages import Recipe
 
 SVG = "image/svg+xml"
 
@@ -37,9 +36,9 @@ async def predict(body: PredictRequest, request: Request) -> Response:
 async def predict_batch(body: BatchRequest, request: Request) -> Response:
     """Predict up to 10,000 molecules. One that is refused costs only its own entry."""
     smiles = [readable(text) for text in body.smiles]
-    ids = encode_ids(body.ids) if body.ids else [b"null"] * len(smiles)
+    ids = body.ids or [b"null"] * len(smiles)
     model, parts = await score(request, _reference(request, body), _json_recipe(body), smiles, ids)
-    head = b'{"model":%b,"results":[' % orjson.dumps(model.manifest.identity)
+    head = b'{"model":%b,"results":[' % orjson.dumps(model.identity)
     return ChunkedJson([head, *with_commas([part.text for part in parts]), b"]}"])
 
 
@@ -52,11 +51,11 @@ async def depict(body: DepictRequest, request: Request) -> Response:
 
 
 async def _score_one(request: Request, body: PredictRequest, recipe: Recipe) -> tuple[str, bytes]:
-    smiles, ids = [readable(body.smiles)], encode_ids([body.id])
+    smiles, ids = [readable(body.smiles)], [body.id]
     model, (part,) = await score(request, _reference(request, body), recipe, smiles, ids)
     if part.refusal:
         raise part.refusal
-    return str(model.manifest.identity), part.text
+    return str(model.identity), part.text
 
 
 def _json_recipe(body: Options) -> Recipe:

@@ -11,10 +11,9 @@ from atomunc_service import catalogue
 from atomunc_service.columns import TEXT_COLUMNS, number_columns
 from atomunc_service.guard import GuardedRoute, service_of
 from atomunc_service.logs import request_id
-from atomunc_service.messages import Recipe
 from atomunc_service.openapi import OF_ANY_GUARD, failures
 from atomunc_service.routes.work import ChunkedJson, score, with_commas
-from atomunc_service.schemas.requests import encode_ids
+from atomunc_service.schemas.requests import as_json
 from atomunc_service.schemas.v2 import (
     InferRequest,
     InferResponse,
@@ -24,6 +23,7 @@ from atomunc_service.schemas.v2 import (
     RequestParameters,
     ServerMetadata,
 )
+from atomunc_service.workers.messages import Recipe
 
 router = APIRouter(
     prefix="/v2",
@@ -74,7 +74,7 @@ async def infer(name: str, body: InferRequest, request: Request) -> Response:
     if unknown := [output for output in wanted if output not in datatypes]:
         raise InvalidRequest(f"There is no output {unknown[0][:80]!r}. Use {', '.join(datatypes)}.")
 
-    (echo,) = encode_ids([request_id.get() if body.id is None else body.id])
+    echo = as_json(request_id.get() if body.id is None else body.id)
     head = {"model_name": manifest.name, "model_version": str(manifest.version)}
     chunks = [b'%b,"id":%b,"outputs":[' % (orjson.dumps(head)[:-1], echo)]
     for position, output in enumerate(wanted):

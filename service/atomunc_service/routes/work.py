@@ -4,17 +4,17 @@ from fastapi import Request, Response
 from starlette.types import Receive, Scope, Send
 
 from atomunc_service.guard import service_of
-from atomunc_service.messages import Load, Part, Recipe
+from atomunc_service.workers.messages import Part, Recipe, ServedModel
 
 
 async def score(
-    request: Request, reference: str, recipe: Recipe, smiles: list[str], ids: list[bytes]
-) -> tuple[Load, list[Part]]:
+    request: Request, reference: str, recipe: Recipe, smiles: list[str | None], ids: list[bytes]
+) -> tuple[ServedModel, list[Part]]:
     service = service_of(request)
     request.state.log_fields["molecules"] = len(smiles)
     service.admission.admit_molecules(request.state.ticket, smiles)
     model = await service.models.get(reference)
-    request.state.log_fields["model"] = str(model.manifest.identity)
+    request.state.log_fields["model"] = str(model.identity)
     return model, await service.dispatcher.score(model, recipe, smiles, ids)
 
 

@@ -82,7 +82,7 @@ class ModelDescription(BaseModel):
     architecture: Architecture
     targets: list[Target]
     built_in: bool | None = Field(description="Null while the store cannot say.")
-    promoted_version: int
+    promoted_version: int | None = Field(description="Null while the promotion log is damaged.")
     versions: list[int]
 
 

@@ -4,16 +4,23 @@ import json
 import re
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from atomunc_core.drawing import ColourBy
 from atomunc_core.errors import InvalidRequest
 from atomunc_service.admission import MAX_MOLECULES, check_count
+from atomunc_service.workers.messages import ColourBy
 
 ASPIRIN = "CC(=O)Oc1ccccc1C(=O)O"
 DEFAULT_COVERAGE = 0.9
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _write_json = json.JSONEncoder(allow_nan=False, separators=(",", ":")).encode
+
+
+def as_json(value: Any) -> bytes:
+    try:
+        return _write_json(value).encode()
+    except (ValueError, RecursionError):
+        raise ValueError("it is too large or too deep to echo. Send it as text") from None
 
 
 def _whole_number(value: Any) -> Any:
@@ -25,21 +32,15 @@ Coverage = Annotated[
     float, Field(gt=0, lt=1, description="How often the interval should hold a measurement.")
 ]
 Version = Annotated[int, Field(ge=1), BeforeValidator(_whole_number)]
-Id = Annotated[Any, Field(description="Any JSON value. It is echoed as given.")]
+# Kept as JSON text, which while it waits takes a fraction of the memory of a nested value.
+Id = Annotated[
+    Any, AfterValidator(as_json), Field(description="Any JSON value. It is echoed as given.")
+]
 
 
-def encode_ids(ids: list[Any]) -> list[bytes]:
-    try:
-        return [b"null" if each is None else _write_json(each).encode() for each in ids]
-    except (ValueError, RecursionError):
-        raise InvalidRequest("An id is too large or too deep to echo. Send it as text.") from None
-
-
-def readable(smiles: str | None) -> str:
-    """Null is empty. JSON can carry half of a surrogate pair, which UTF-8 cannot send back."""
-    if smiles is None:
-        return ""
-    return smiles if smiles.isascii() else _SURROGATE.sub("\ufffd", smiles)
+def readable(smiles: str | None) -> str | None:
+    """JSON can carry half of a surrogate pair, which UTF-8 cannot send back."""
+    return smiles if smiles is None or smiles.isascii() else _SURROGATE.sub("\ufffd", smiles)
 
 
 class Options(BaseModel):
@@ -81,7 +82,7 @@ class PredictRequest(Options):
     model_config = ConfigDict(json_schema_extra={"examples": [{"smiles": ASPIRIN}]})
 
     smiles: str
-    id: Id = None
+    id: Id = Field(None, validate_default=True)
 
 
 class DepictRequest(PredictRequest):

@@ -26,7 +26,7 @@ class InputTensor(BaseModel):
     parameters: InputParameters | None = None
     data: list[Any] | None = Field(None, description="Strings, flat or nested.")
 
-    def smiles(self, binary: bytes) -> list[str]:
+    def smiles(self, binary: bytes) -> list[str | None]:
         if self.shape[1:] not in ([], [1]):
             raise InvalidRequest("The shape of smiles must be [n] or [n, 1].")
         count = math.prod(self.shape)

@@ -7,7 +7,7 @@ import pickle
 import struct
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
 from atomunc_core.errors import StructureError
 from atomunc_core.spec import ModelIdentity
@@ -15,12 +15,15 @@ from atomunc_store.bundle import Bundle
 from atomunc_store.manifest import Manifest
 
 HEADER = struct.Struct("<Q")
+# The drawing package has its own, but importing that would load RDKit into the front process.
+ColourBy = Literal["contribution", "aleatoric", "epistemic"]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Load:
-    """A version's contents. The front keeps them, so a new worker needs nothing of the store."""
+class ServedModel:
+    """Sent to a worker, it is loaded. The front keeps it, so a new worker needs no store."""
 
+    identity: ModelIdentity
     manifest: Manifest
     bundle: Bundle
 
@@ -43,7 +46,7 @@ class Recipe:
     coverage: float
     atoms: bool
     mapped_smiles: bool = False
-    colour_by: Any = None
+    colour_by: ColourBy | None = None
     target: str | None = None
 
 
@@ -53,7 +56,7 @@ class Score:
 
     model: ModelIdentity
     recipe: Recipe
-    smiles: list[str]
+    smiles: list[str | None]
     ids: list[bytes]
     sizes: list[int]
 
@@ -80,7 +83,7 @@ class Scored:
     epistemic_ratios: dict[str, list[float]]
 
 
-Message = Load | Unload | Ping | Score
+Message = ServedModel | Unload | Ping | Score
 
 
 def encode(message: object) -> bytes:

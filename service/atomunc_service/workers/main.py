@@ -15,11 +15,11 @@ def main(device: str) -> None:
         signal.signal(number, signal.SIG_IGN)
 
     from atomunc_service.logs import configure_logging
-    from atomunc_service.messages import HEADER, encode
-    from atomunc_service.scoring import Scorer
+    from atomunc_service.workers.messages import HEADER, encode
+    from atomunc_service.workers.scoring import Scorer
 
     configure_logging("warning")
-    scorer = Scorer(device)
+    scorer = Scorer("cuda" if device == "cuda" else "cpu")
     with socket.socket(fileno=sys.stdin.fileno()) as front, front.makefile("rb") as incoming:
         try:
             while header := incoming.read(HEADER.size):

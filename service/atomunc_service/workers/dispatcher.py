@@ -6,13 +6,13 @@ import logging
 import time
 
 from atomunc_core.errors import AtomuncError
-from atomunc_service.batching import FairQueue, Piece, cut
-from atomunc_service.channel import Worker, WorkerLost
 from atomunc_service.errors import Internal
 from atomunc_service.logs import log
-from atomunc_service.messages import Load, Part, Recipe, Score, Scored
 from atomunc_service.metrics import Metrics
-from atomunc_service.pool import Pool
+from atomunc_service.workers.batching import FairQueue, Piece, cut
+from atomunc_service.workers.channel import Worker, WorkerLost
+from atomunc_service.workers.messages import Part, Recipe, Score, Scored, ServedModel
+from atomunc_service.workers.pool import Pool
 
 
 class Dispatcher:
@@ -26,7 +26,7 @@ class Dispatcher:
         pool.on_idle = self._dispatch
 
     async def score(
-        self, model: Load, recipe: Recipe, smiles: list[str], ids: list[bytes]
+        self, model: ServedModel, recipe: Recipe, smiles: list[str | None], ids: list[bytes]
     ) -> list[Part]:
         """The answers, in order. Cancelling this call skips what no worker has started."""
         loop = asyncio.get_running_loop()
@@ -41,7 +41,7 @@ class Dispatcher:
         self._dispatch()
         parts = []
         try:
-            with self._pool.using(model.manifest.identity):
+            with self._pool.using(model.identity):
                 for piece in pieces:
                     if isinstance(outcome := await piece.reply, AtomuncError):
                         raise outcome
@@ -64,7 +64,7 @@ class Dispatcher:
     async def _run(self, worker: Worker, batch: list[Piece]) -> None:
         model = batch[0].model
         message = Score(
-            model.manifest.identity,
+            model.identity,
             batch[0].recipe,
             smiles=[text for piece in batch for text in piece.smiles],
             ids=[text for piece in batch for text in piece.ids],

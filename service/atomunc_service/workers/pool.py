@@ -8,11 +8,11 @@ from contextlib import contextmanager
 
 from atomunc_core.errors import AtomuncError
 from atomunc_core.spec import ModelIdentity
-from atomunc_service.channel import Worker, WorkerLost
 from atomunc_service.errors import Unavailable
 from atomunc_service.logs import log
-from atomunc_service.messages import Load, Ping, Unload
 from atomunc_service.metrics import Metrics
+from atomunc_service.workers.channel import Worker, WorkerLost
+from atomunc_service.workers.messages import Ping, ServedModel, Unload
 
 # After this many workers in a row fail to start, liveness fails and asks for a restart.
 FAILED_STARTS = 3
@@ -32,7 +32,7 @@ class Pool:
         self._up: set[Worker] = set()
         self._failed_starts = [0] * size
         self._supervisors: list[asyncio.Task[None]] = []
-        self._retained: dict[ModelIdentity, Load] = {}
+        self._retained: dict[ModelIdentity, ServedModel] = {}
         self._in_use: Counter[ModelIdentity] = Counter()
         metrics.workers.set_function(lambda: len(self._up))
 
@@ -55,7 +55,7 @@ class Pool:
         for worker in self._workers:
             worker.stop()
 
-    async def warm(self, model: Load) -> None:
+    async def warm(self, model: ServedModel) -> None:
         """Load and verify a model in every worker."""
         loads = (worker.load(model) for worker in self._workers)
         outcomes = await asyncio.gather(*loads, return_exceptions=True)
@@ -63,11 +63,11 @@ class Pool:
             if outcome is not None and not isinstance(outcome, WorkerLost):
                 raise outcome
         if all(outcomes):
-            raise Unavailable(f"No worker was up to load {model.manifest.identity}. Try again.")
+            raise Unavailable(f"No worker was up to load {model.identity}. Try again.")
 
-    def retain(self, models: Iterable[Load]) -> None:
+    def retain(self, models: Iterable[ServedModel]) -> None:
         """Name the models to keep. Any other is dropped as soon as it is not in use."""
-        self._retained = {model.manifest.identity: model for model in models}
+        self._retained = {model.identity: model for model in models}
         self._unload_spare_models()
 
     @contextmanager

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from atomunc_core.errors import AtomuncError
-from atomunc_service.messages import Load, Part, Recipe
+from atomunc_service.workers.messages import Part, Recipe, ServedModel
 
 # Below this, a batch's fixed cost outweighs what another worker would save.
 SMALLEST_CUT_ATOMS = 1_000
@@ -20,9 +20,9 @@ LOOKAHEAD = 1_024
 class Piece:
     """A whole small request, or a slice of a large one."""
 
-    model: Load
+    model: ServedModel
     recipe: Recipe
-    smiles: list[str]
+    smiles: list[str | None]
     ids: list[bytes]
     atoms: int
     reply: asyncio.Future[Part | AtomuncError]
@@ -35,12 +35,12 @@ class Piece:
             self.reply.set_result(outcome)
 
 
-def atom_bound(smiles: str) -> int:
+def atom_bound(smiles: str | None) -> int:
     """An atom takes at least one character. Parsing for the true count is the workers' job."""
-    return max(len(smiles), 1)
+    return len(smiles) if smiles else 1
 
 
-def cut(smiles: list[str], max_atoms: int, workers: int) -> Iterator[tuple[slice, int]]:
+def cut(smiles: list[str | None], max_atoms: int, workers: int) -> Iterator[tuple[slice, int]]:
     """Even slices with their sizes, in a number that keeps every worker busy to the end."""
     ends = list(itertools.accumulate(map(atom_bound, smiles), initial=0))
     rounds = math.ceil(ends[-1] / (max_atoms * workers))

@@ -11,16 +11,16 @@ import orjson
 from atomunc_core.errors import AtomuncError, StructureError
 from atomunc_core.model import Model
 from atomunc_core.predictions import Predictions
-from atomunc_core.spec import ModelIdentity
+from atomunc_core.spec import Device, ModelIdentity
 from atomunc_service.columns import number_columns
 from atomunc_service.errors import Internal
 from atomunc_service.logs import log
-from atomunc_service.messages import Load, Message, Part, Score, Scored, Unload
+from atomunc_service.workers.messages import Message, Part, Score, Scored, ServedModel, Unload
 from atomunc_store.packing import load_model
 
 
 class Scorer:
-    def __init__(self, device: Any) -> None:
+    def __init__(self, device: Device) -> None:
         self._device = device
         self._models: dict[ModelIdentity, Model] = {}
 
@@ -29,9 +29,9 @@ class Scorer:
             match message:
                 case Score():
                     return score(self._models[message.model], message)
-                case Load(manifest, bundle):
+                case ServedModel(identity, manifest, bundle):
                     # Replaying the reference inputs verifies the model and also warms it.
-                    self._models[manifest.identity] = load_model(bundle, manifest, self._device, 1)
+                    self._models[identity] = load_model(bundle, manifest, self._device, 1)
                 case Unload(models):
                     for identity in models:
                         self._models.pop(identity, None)

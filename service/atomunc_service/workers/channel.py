@@ -11,7 +11,7 @@ from typing import Any, Self, cast
 
 from atomunc_core.errors import AtomuncError
 from atomunc_core.spec import ModelIdentity
-from atomunc_service.messages import HEADER, Load, Message, encode
+from atomunc_service.workers.messages import HEADER, Message, ServedModel, encode
 
 # These libraries size their pools from the host's cores, and a worker is meant to use one.
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -41,7 +41,7 @@ class Worker(asyncio.Protocol):
         with theirs:
             process = subprocess.Popen(
                 # -P keeps the working directory's files from shadowing our imports.
-                [sys.executable, "-P", "-m", "atomunc_service.worker", device],
+                [sys.executable, "-P", "-m", "atomunc_service.workers.main", device],
                 stdin=theirs,
                 env=os.environ | ONE_THREAD,
             )
@@ -49,8 +49,8 @@ class Worker(asyncio.Protocol):
         await asyncio.get_running_loop().create_connection(lambda: worker, sock=ours)
         return worker
 
-    async def load(self, model: Load) -> None:
-        if (identity := model.manifest.identity) not in self.models:
+    async def load(self, model: ServedModel) -> None:
+        if (identity := model.identity) not in self.models:
             await self.ask(model)
             self.models.add(identity)
 
