@@ -21,13 +21,17 @@ lint: install
 test-real: install
 	PATH="$(CURDIR)/$(BIN):$(CURDIR)/.tools/bin:$$PATH" $(BIN)/pytest tests/real
 
+# Each set of extras includes the ones above it, so installing it marks those as done too.
 .venv/.installed-base: EXTRAS :=
 .venv/.installed-test: EXTRAS := [train,cluster,test]
+.venv/.installed-test: INCLUDED := base
 .venv/.installed-all: EXTRAS := [train,gpu,cluster,test,dev]
-.venv/.installed-%: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".$(EXTRAS)"
-	touch $@
+.venv/.installed-all: INCLUDED := base test
+.venv/.installed-%: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing atomunc$(EXTRAS) into .venv. The first time takes a minute or two."
+	@$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".$(EXTRAS)"
+	@touch $@ $(addprefix .venv/.installed-,$(INCLUDED))
 
-$(BIN)/python:
-	$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("atomunc needs Python 3.11 or later. Name one: make PYTHON=python3.11")'
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("atomunc needs Python 3.11 or later. Name one: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
