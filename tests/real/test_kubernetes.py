@@ -126,7 +126,7 @@ def test_the_documented_combination_of_components_is_accepted(dry_run, tmp_path)
     (container,) = pod_of(objects)["spec"]["containers"]
     assert not container["image"].startswith("localhost/")
     assert container["envFrom"] == [{"secretRef": {"name": "atomunc-store"}}]
-    assert container["env"][0]["name"] == "ATOMUNC_API_KEYS"
+    assert {each["name"] for each in container["env"]} == {"ATOMUNC_API_KEYS", "ATOMUNC_STORE"}
     assert "authorization" in objects["ServiceMonitor"]["spec"]["endpoints"][0]
     for each in objects.values():
         each["metadata"]["namespace"] = "strict"

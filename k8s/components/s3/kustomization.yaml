@@ -13,6 +13,14 @@ patches:
           spec:
             containers:
               - name: atomunc
+                env:
+                  # Named, so that a Secret without it stops the pod, which would otherwise
+                  # serve the built-in models in place of yours.
+                  - name: ATOMUNC_STORE
+                    valueFrom:
+                      secretKeyRef:
+                        name: atomunc-store
+                        key: ATOMUNC_STORE
                 envFrom:
                   - secretRef:
                       name: atomunc-store
