@@ -186,3 +186,32 @@ def test_take_picks_every_array_alike():
     assert (taken.values.tolist(), taken.bounds.tolist()) == ([[3], [1]], [[-1], [0]])
     assert data.take(data.splits == "val").lines.tolist() == [2]
     assert len(data.take([])) == 0
+
+
+@pytest.mark.parametrize(
+    ("header", "target"),
+    [
+        ("Ki Modifier,Ki", "Ki"),
+        ("Ki relation,Ki (nM)", "Ki (nM)"),
+        ("ki_qualifier,Ki_nM", "Ki_nM"),
+        ("standard_relation,standard_value", "standard_value"),
+        ("Sign,Ki", "Ki"),
+    ],
+)
+def test_a_relation_column_is_known_by_its_name(tmp_path, header, target):
+    data = read_labelled(save(tmp_path, f"smiles,{header}\nCCO,>,5\nCCN,,2\n"), [target])
+    assert data.bounds[:, 0].tolist() == [1, 0]
+    assert "Warning" not in summarize(data)
+
+
+def test_a_relation_between_two_numbers_is_given_to_neither_unasked(tmp_path):
+    path = save(tmp_path, "smiles,IC50,relation,logD\nCCO,5,>,1\nCCN,2,=,2\n")
+    data = read_labelled(path, ["IC50", "logD"])
+    assert not data.bounds.any()
+    assert "column 'relation' has < or > in 1 of these rows, and was not used" in summarize(data)
+    assert read_labelled(path, ["IC50"], relation_column="relation").bounds.tolist() == [[1], [0]]
+
+
+def test_the_summary_shows_how_a_thousands_separator_was_read(tmp_path):
+    summary = summarize(column(tmp_path, ["1,5", "1.234"]))
+    assert "Line 3 has '1.234' in column 'y', which was read as 1234." in summary

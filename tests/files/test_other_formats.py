@@ -5,6 +5,7 @@ import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+import xlsxwriter
 from rdkit import Chem
 
 from atomunc_core.errors import InvalidRequest
@@ -100,3 +101,48 @@ def test_each_smiles_atom_is_traced_to_its_place_in_a_shuffled_record(tmp_path, 
     assert symbols == [atom.GetSymbol() for atom in scored.GetAtoms()]
     for bond in scored.GetBonds():
         assert mol.GetBondBetweenAtoms(places[bond.GetBeginAtomIdx()], places[bond.GetEndAtomIdx()])
+
+
+ETHANOL = sdf_record("CCO", ID="a")
+
+
+@pytest.mark.parametrize(
+    ("text", "code", "cause"),
+    [
+        (ETHANOL.replace("M  END", "A    1\nOMe\nM  END"), "query_structure", "labelled 'OMe'"),
+        (
+            ETHANOL.replace("M  END", "M  STY  1   1 SRU\nM  SAL   1  1   2\nM  END"),
+            "query_structure",
+            "polymer",
+        ),
+        (ETHANOL.removesuffix("$$$$\n") + sdf_record("CCN"), "invalid_smiles", "several molecules"),
+    ],
+    ids=["abbreviation", "polymer", "two in one"],
+)
+def test_a_record_that_says_more_than_its_atoms_is_not_scored_as_them(tmp_path, text, code, cause):
+    _, (row,) = read(save(tmp_path, text, "a.sdf"))
+    assert row.problem.code == code
+    assert cause in row.problem.message
+
+
+def test_a_label_that_only_repeats_its_atom_is_harmless(tmp_path):
+    text = ETHANOL.replace("M  END", "A    1\nH3C\nA    3\nOH\nM  END")
+    assert read(save(tmp_path, text, "a.sdf"))[1][0].smiles == "CCO"
+
+
+def test_fields_need_no_empty_line_between_them(tmp_path):
+    text = ETHANOL.replace("a\n\n", "a\n \n> <empty>\n> <Ki>\n>10\n")
+    names, (row,) = read(save(tmp_path, text, "a.sdf"))
+    assert (names[2:], row.cells[2:]) == (["ID", "empty", "Ki"], ["a", "", ">10"])
+
+
+def test_a_formula_gives_its_result_or_failing_that_its_text(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "computed.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["smiles", "y"])
+        sheet.write(1, 0, "CCO")
+        sheet.write_formula(1, 1, "=1+1", value=2)
+    assert read(tmp_path / "computed.xlsx")[1][0].cells == ["CCO", 2]
+
+    path = save_workbook(tmp_path, Data=[["smiles", "y"], ["CCN", 1], [], ["CCO", "=1+1"]])
+    assert [row.cells for row in read(path)[1]] == [["CCN", 1], ["CCO", "=1+1"]]

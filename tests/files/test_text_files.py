@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from atomunc_core.errors import InvalidRequest
-from tests.files.samples import ASPIRIN, read, save
+from tests.files.samples import ASPIRIN, read, save, sdf_record
 
 HEADER = ["id", "smiles", "note"]
 ROWS = [["000123", "CCO", "café"], ["1e5", ASPIRIN, "1,2;3 µM"], ["7", "c1ccccc1", ""]]
@@ -25,6 +25,7 @@ SAVED_OTHERWISE = {
     "bars": table_text(delimiter="|"),
     "all quoted": table_text(quoting=csv.QUOTE_ALL),
     "spaces after commas": table_text(quoting=csv.QUOTE_ALL).replace('","', '", "'),
+    "spaces around commas": table_text(quoting=csv.QUOTE_ALL).replace('","', '" , "'),
     "windows": "\ufeff" + table_text(lineterminator="\r\n"),
     "old mac": table_text(lineterminator="\r"),
     "no final newline": CLEAN.rstrip(),
@@ -89,6 +90,7 @@ def test_rows_know_their_line_in_the_file(tmp_path):
         ("C1CC\nCCO\nCCN\n", ["C1CC", "CCO", "CCN"]),
         ("oops,1.5\nCCO,2\nCCN,3\n", ["oops", "CCO", "CCN"]),
         ("CCO |$;;$|\nCCN\n", ["CCO |$;;$|", "CCN"]),
+        ("Structure,0,1\nCCO,1,0\n", ["CCO"]),
         ("C\nCO\n", ["C", "CO"]),
     ],
 )
@@ -142,6 +144,7 @@ def test_a_row_shifted_by_an_unquoted_comma_is_refused_with_its_text_kept(tmp_pa
         (b"smiles\nCCO\n", "a.xlsx", "not an xlsx"),
         (b"smiles\nCCO\n", "a.parquet", "not a Parquet"),
         (b"smiles\nCCO\n", "a.sdf", "no SDF records"),
+        (sdf_record("CCO").encode(), "a.txt", "End its name in .sdf"),
         (b"smiles\nCCO\n", "a.xls", "Save it as"),
     ],
 )

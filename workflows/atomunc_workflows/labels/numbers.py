@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from atomunc_core.errors import InvalidRequest
@@ -45,8 +46,8 @@ def is_missing(content: object) -> bool:
 
 def read_measurements(
     cells: Sequence[Cell], name: str, neighbours: Iterable[object], separator: str | None
-) -> tuple[list[float], list[int]]:
-    """One column's values and bounds.
+) -> tuple[list[float], list[int], list[str]]:
+    """One column's values and bounds, and notes on how they were read.
 
     `1,234` may be a thousand or a little over one. The column's other values settle that, or else
     `neighbours`, cells of other columns.
@@ -58,14 +59,27 @@ def read_measurements(
         _value(cell, text, mark if _typed(cell) else ".", name)
         for cell, (_, text) in zip(cells, parts, strict=True)
     ]
-    return values, [bound for bound, _ in parts]
+    thousands = "," if mark == "." else "."
+    grouped = (
+        f"{_place(cell, name)}, which was read as {_value(cell, text, mark, name):.12g}."
+        for cell, text in typed
+        if thousands in text
+    )
+    return values, [bound for bound, _ in parts], list(islice(grouped, 1))
+
+
+def is_number(content: object) -> bool:
+    return bool(_possible_marks(cell_text(content).strip()))
+
+
+def relation_text(content: object) -> str:
+    # ChEMBL wraps each relation in quotes, and writes ~ for an approximate value.
+    text = fold(cell_text(content)).strip("'")
+    return "" if text in MISSING or text == "~" else text
 
 
 def read_relation(cell: Cell, name: str) -> int:
-    # ChEMBL wraps each relation in quotes, and writes ~ for an approximate value.
-    text = fold(cell_text(cell.content)).strip("'")
-    if text in MISSING or text == "~":
-        return EXACT
+    text = relation_text(cell.content)
     if text not in RELATIONS:
         raise InvalidRequest(f"{_place(cell, name)}, which is not one of =, <, <=, >, >= or ~.")
     return RELATIONS[text]

@@ -10,6 +10,7 @@ import numpy as np
 from atomunc_core.errors import InvalidRequest, StructureError
 from atomunc_core.spec import Transform
 from atomunc_core.structures import identity_key, read_smiles
+from atomunc_workflows.labels.companions import unused_relation_notes
 from atomunc_workflows.labels.data import LabelledData, SkippedRow, units_per_target
 from atomunc_workflows.labels.filters import RowFilter
 from atomunc_workflows.labels.numbers import is_missing
@@ -70,6 +71,8 @@ def read_labelled(
 
     measured = [reader.read(rows) for reader in readers]
     splits = None if split is None else [_split_of(row, split, names[split]) for row in rows]
+    notes = [note for target in measured for note in target.notes]
+    notes += unused_relation_notes(names, rows, [target.relation_column for target in measured])
     with Path(path).open("rb") as file:
         sha256 = hashlib.file_digest(file, "sha256").hexdigest()
     return LabelledData(
@@ -81,7 +84,7 @@ def read_labelled(
         lines=np.array([row.line for row in rows]),
         sha256=sha256,
         skipped=tuple(skipped),
-        notes=(*(n for target in measured for n in target.notes), *_replicates(identities, splits)),
+        notes=(*notes, *_replicates(identities, splits)),
     )
 
 

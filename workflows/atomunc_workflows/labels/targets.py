@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from atomunc_core.errors import InvalidRequest
 from atomunc_core.spec import Transform
+from atomunc_workflows.labels.companions import endpoint_column, relation_column, units_column
 from atomunc_workflows.labels.data import EXACT, LabelColumn
 from atomunc_workflows.labels.numbers import Cell, is_missing, read_measurements, read_relation
 from atomunc_workflows.labels.units import (
@@ -19,7 +20,7 @@ from atomunc_workflows.labels.units import (
     transformed_column,
     units_in_name,
 )
-from atomunc_workflows.tables.names import fold, fold_name
+from atomunc_workflows.tables.names import fold
 from atomunc_workflows.tables.table import Row, Table, cell_text
 
 NEIGHBOUR_ROWS = 200
@@ -29,6 +30,7 @@ class Measured(NamedTuple):
     column: LabelColumn
     values: NDArray[np.float64]
     bounds: NDArray[np.int8]
+    relation_column: int | None
     notes: list[str]
 
 
@@ -47,14 +49,19 @@ class TargetReader:
         return self.table.names[self.column].strip()
 
     def read(self, rows: Sequence[Row]) -> Measured:
-        notes: list[str] = []
         measured = [row for row in rows if not is_missing(row.cells[self.column])]
         self._refuse_mixtures(measured)
         cells = [Cell(row.line, row.cells[self.column]) for row in rows]
         neighbours = (cell for row in rows[:NEIGHBOUR_ROWS] for cell in row.cells)
-        numbers, signs = read_measurements(cells, self.name, neighbours, self.table.separator)
-        values = np.array(numbers)
-        bounds = self._with_relations(rows, values, np.array(signs, dtype=np.int8), notes)
+        separator = self.table.separator
+        numbers, signs, notes = read_measurements(cells, self.name, neighbours, separator)
+        values, bounds = np.array(numbers), np.array(signs, dtype=np.int8)
+        relation = self.relation_column
+        if relation is None:
+            relation = relation_column(self.table.names, self.column, measured)
+        if relation is not None:
+            self._add_relations(rows, relation, values, bounds)
+            notes.append(f"Bounds on {self.name!r} come from {self.table.names[relation]!r}.")
 
         row_units = self._units_of(rows)
         counts = Counter(filter(None, self._units_of(measured)))
@@ -65,25 +72,11 @@ class TargetReader:
             values = np.log10(values) + offsets
         if self.transform == "p":
             values, bounds = -values, -bounds
-        return Measured(transformed_column(self.name, units, self.transform), values, bounds, notes)
-
-    def _companion(self, *words: str, beside: bool = True) -> int | None:
-        """`Standard Units` for `Standard Value`, `Ki units` for `Ki`, or `Units` next to it."""
-        names = [fold_name(name) for name in self.table.names]
-        stem = names[self.column].removesuffix("value")
-        full = [fold(f"{stem} {word}") for word in words]
-        found = [i for i, name in enumerate(names) if name in full]
-        if beside:
-            found += [i for i, name in enumerate(names) if name in words and self._is_beside(i)]
-        return next((i for i in found if i != self.column), None)
-
-    def _is_beside(self, other: int) -> bool:
-        # A relation comes before or after its value, but units before it belong to another.
-        is_units = fold_name(self.table.names[other]).startswith("unit")
-        return other == self.column + 1 or (other == self.column - 1 and not is_units)
+        column = transformed_column(self.name, units, self.transform)
+        return Measured(column, values, bounds, relation, notes)
 
     def _units_of(self, rows: Sequence[Row]) -> list[str | None]:
-        column = self._companion("units", "unit")
+        column = units_column(self.table.names, self.column)
         fallback = units_in_name(self.name) or self.units
         if column is None:
             return [fallback] * len(rows)
@@ -92,13 +85,12 @@ class TargetReader:
 
     def _refuse_mixtures(self, rows: Sequence[Row]) -> None:
         mixtures = []
-        is_value = fold_name(self.name).endswith("value")
-        endpoint = self._companion("type", "endpoint", beside=False) if is_value else None
+        endpoint = endpoint_column(self.table.names, self.column)
         if endpoint is not None and endpoint not in self.filtered:
             endpoints = Counter(cell_text(row.cells[endpoint]).strip() for row in rows)
             if len(set(map(fold, endpoints))) > 1:
                 mixtures.append(("endpoints", endpoint, endpoints))
-        column = self._companion("units", "unit")
+        column = units_column(self.table.names, self.column)
         units = Counter(unit or "" for unit in self._units_of(rows))
         convertible = self.transform == "p" and None not in map(molar_exponent, units)
         if column is not None and len(set(map(same_units_key, units))) > 1 and not convertible:
@@ -116,20 +108,14 @@ class TargetReader:
             "molar concentrations on one scale, whatever their units."
         )
 
-    def _with_relations(
+    def _add_relations(
         self,
         rows: Sequence[Row],
+        column: int,
         values: NDArray[np.float64],
         bounds: NDArray[np.int8],
-        notes: list[str],
-    ) -> NDArray[np.int8]:
-        column = self.relation_column
-        if column is None:
-            column = self._companion("relation", "qualifier", "operator")
-        if column is None:
-            return bounds
+    ) -> None:
         name = self.table.names[column]
-        notes.append(f"Bounds on {self.name!r} come from column {name!r}.")
         for index in np.flatnonzero(~np.isnan(values)):
             row = rows[index]
             relation = read_relation(Cell(row.line, row.cells[column]), name)
@@ -139,7 +125,6 @@ class TargetReader:
                 )
             if relation != EXACT:
                 bounds[index] = relation
-        return bounds
 
     def _settle_units(self, stated: list[str], notes: list[str]) -> str | None:
         """The units to record, given those that the rows have, commonest first."""

@@ -8,6 +8,7 @@ from statistics import median
 from atomunc_workflows.tables.names import fold_name
 from atomunc_workflows.tables.structure_column import (
     SMILES_SHAPE,
+    STRUCTURE_NAMES,
     Grid,
     candidate_columns,
     is_structure,
@@ -78,11 +79,11 @@ def _structure_runs(head: Grid) -> dict[int, list[int]]:
 
 def _reads_as_names(row: Sequence[str], columns: Sequence[int]) -> bool:
     """False for a data row whose structure is missing or mistyped."""
-    return not any(map(NUMBER.fullmatch, row)) and any(
-        row[i].strip() and not SMILES_SHAPE.fullmatch(row[i].strip())
-        for i in columns
-        if i < len(row)
-    )
+    above = [row[i].strip() for i in columns if i < len(row)]
+    if any(fold_name(cell) in STRUCTURE_NAMES for cell in above):
+        return True
+    has_numbers = any(map(NUMBER.fullmatch, row))
+    return not has_numbers and any(cell and not SMILES_SHAPE.fullmatch(cell) for cell in above)
 
 
 def _filled(row: Sequence[str]) -> int:

@@ -8,12 +8,15 @@ from atomunc_core.errors import StructureError
 from atomunc_core.smiles import MAX_ATOMS, read_smiles
 
 PLACE = "place_in_record"
+END_OF_TABLE = re.compile(r"^M +END", re.MULTILINE)
+POLYMER_GROUPS = ("SRU", "COP", "MON", "MER", "CRO", "GRA", "MOD", "ANY")
 
 
 def molblock_to_smiles(record: str) -> tuple[str, list[int]]:
     """The SMILES, and for each atom that RDKit reads from it, that atom's place in the record."""
     with rdBase.BlockLogs():
         drawn = _read(record)
+        _refuse_shorthand(drawn, record)
         mol, places = _without_hydrogens(drawn, list(range(drawn.GetNumAtoms())))
         smiles = Chem.MolToSmiles(mol, canonical=False)
         written = re.findall(r"\d+", mol.GetProp("_smilesAtomOutputOrder")) if smiles else []
@@ -44,6 +47,10 @@ def count_atoms(record: str) -> int:
 
 
 def _read(record: str) -> Chem.Mol:
+    if len(END_OF_TABLE.findall(record)) > 1:
+        raise StructureError(
+            "invalid_smiles", "The record holds several molecules. End each with a line of $$$$."
+        )
     # Sanitizing a big ring system takes seconds, so long records are counted first.
     if record.count("\n") > MAX_ATOMS:
         raw = _read_unsanitized(record)
@@ -64,6 +71,22 @@ def _read_unsanitized(record: str) -> Chem.Mol:
             "invalid_smiles", "The record's connection table is damaged or cut short."
         )
     return mol
+
+
+def _refuse_shorthand(mol: Chem.Mol, record: str) -> None:
+    """A SMILES would show a polymer as its monomer, and a carbon labelled OMe as a methyl."""
+    if any(group.GetProp("TYPE") in POLYMER_GROUPS for group in Chem.GetMolSubstanceGroups(mol)):
+        raise StructureError(
+            "query_structure", "The record has polymer brackets. Give one definite molecule."
+        )
+    for atom in mol.GetAtoms() if "\nA  " in record else ():
+        label = atom.GetProp("molFileAlias").strip() if atom.HasProp("molFileAlias") else ""
+        if label and not re.fullmatch(rf"(H\d?)?{re.escape(atom.GetSymbol())}[-+H\d]*", label):
+            raise StructureError(
+                "query_structure",
+                f"Atom {atom.GetIdx() + 1} is only labelled {label[:80]!r}. Expand that label in "
+                "the drawing program, and save again.",
+            )
 
 
 def _without_hydrogens(mol: Chem.Mol, places: list[int]) -> tuple[Chem.Mol, list[int]]:

@@ -12,6 +12,7 @@ Grid = Sequence[Sequence[str]]
 
 # Made only of what a SMILES is made of, which does not make it a valid one.
 SMILES_SHAPE = re.compile(r"(?:\[[^\s\]]+\]|Br|Cl|[BCNOPSFIbcnops0-9*()=#$%:/\\.~<>-]){1,4000}")
+STRUCTURE_NAMES = ("smi", "smile", "structure", "canonical smiles", "isomeric smiles")
 
 
 def name_rank(name: str) -> int:
@@ -19,12 +20,13 @@ def name_rank(name: str) -> int:
     folded = fold_name(name)
     if folded == "smiles":
         return 2
-    return int("smiles" in folded or folded in {"smi", "smile", "structure"})
+    return int("smiles" in folded or folded in STRUCTURE_NAMES)
 
 
 def is_structure(cell: str) -> bool:
     smiles = cell.strip().split(" |")[0]
-    if not SMILES_SHAPE.fullmatch(smiles):
+    # Asking RDKit about every number would take seconds in a table of descriptors.
+    if smiles[:1] in "-0123456789" or not SMILES_SHAPE.fullmatch(smiles):
         return False
     with rdBase.BlockLogs():
         return Chem.MolFromSmiles(smiles, sanitize=False) is not None

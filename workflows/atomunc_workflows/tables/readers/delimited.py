@@ -12,6 +12,7 @@ from atomunc_core.errors import InvalidRequest, StructureError
 from atomunc_workflows.tables.formats import format_suffix
 from atomunc_workflows.tables.layout import HEAD_ROWS, Layout, find_layout
 from atomunc_workflows.tables.readers.lines import open_lines
+from atomunc_workflows.tables.readers.sdf import COUNTS_LINE
 from atomunc_workflows.tables.structure_column import choose_structure_column
 from atomunc_workflows.tables.table import Column, Row, Table, is_blank
 
@@ -49,12 +50,17 @@ class Separated:
                         f"Line {line} has a quotation mark that is never closed. Put that whole "
                         "cell in quotes, and double the quotes inside it."
                     ) from error
-                # As in `"Batch 2" results`, the quotes are part of the text.
-                cells = text.rstrip("\r\n").split(self.separator)
+                cells = self._split_loosely(text.rstrip("\r\n"))
             if cells is None:
                 return
             if not is_blank(cells):
                 yield line, cells
+
+    def _split_loosely(self, text: str) -> list[str]:
+        """Quotes around a whole cell enclose it. As in `"Batch 2" results`, others are text."""
+        mark = re.escape(self.separator)
+        cells = re.findall(rf'(?: *"((?:[^"]|"")*)" *|([^{mark}]*)){mark}', text + self.separator)
+        return [quoted.replace('""', '"') or plain for quoted, plain in cells]
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,6 +100,8 @@ class Reading:
 def open_delimited(path: Path, smiles_column: str | None) -> Iterator[Table]:
     with open_lines(path) as (lines, fraction_read):
         start = _first_lines(lines)
+        if any(map(COUNTS_LINE.match, start[3:4])):
+            raise InvalidRequest(f"{path} holds SDF records. End its name in .sdf.")
         reading = _best_reading(path, start, smiles_column)
         names, skip = reading.layout.names, reading.layout.skip
         if isinstance(reading.dialect, Spaced) and names[1:2] in ([""], ["column_2"]):

@@ -11,14 +11,14 @@ from itertools import chain
 from pathlib import Path
 
 from atomunc_core.errors import InvalidRequest
+from atomunc_workflows.tables.molblocks import END_OF_TABLE
 from atomunc_workflows.tables.names import find_column, fold
 from atomunc_workflows.tables.readers.lines import open_lines
 from atomunc_workflows.tables.table import Column, Row, Table
 
 COUNTS_LINE = re.compile(r"[ \d]{6,}V[23]000")
-END_OF_TABLE = re.compile(r"^M +END", re.MULTILINE)
-# A header such as `> <NAME> (12)`, then lines up to an empty one.
-FIELD = re.compile(r"^>[^<\n]*<(.*)>.*\n((?:.+\n)*)", re.MULTILINE)
+# A header such as `> <NAME> (12)`, then lines up to an empty one or the next header.
+FIELD = re.compile(r"^>[^<\n]*<(.*)>.*\n((?:(?!> +<.*>).+\n)*)", re.MULTILINE)
 
 
 @contextmanager
@@ -78,6 +78,6 @@ def _fields(record: str) -> dict[str, str]:
     end = END_OF_TABLE.search(record)
     fields: dict[str, str] = {}
     for name, lines in FIELD.findall(record, end.end() if end else 0):
-        value = lines.rstrip("\n")
+        value = "\n".join(line for line in lines.split("\n") if line.strip())
         fields[name] = f"{fields[name]}\n{value}" if name in fields else value
     return fields

@@ -12,6 +12,7 @@ from typing import Any
 from zipfile import BadZipFile
 
 import openpyxl
+from openpyxl.cell.read_only import EMPTY_CELL
 from openpyxl.utils.escape import unescape
 
 from atomunc_core.errors import InvalidRequest
@@ -51,8 +52,12 @@ def _read_sheet(path: Path, smiles_column: str | None, wanted: str | None) -> li
         with warnings.catch_warnings():
             # They concern styles and extensions, which would matter only to a writer.
             warnings.simplefilter("ignore", UserWarning)
-            with closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book:
-                return list(_records(_choose_sheet(book.worksheets, smiles_column, wanted)))
+            with (
+                closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as values,
+                closing(openpyxl.load_workbook(path, read_only=True)) as formulas,
+            ):
+                sheet = _choose_sheet(values.worksheets, smiles_column, wanted)
+                return list(_records(sheet, formulas[sheet.title]))
     except (BadZipFile, KeyError, OSError, SyntaxError, ValueError) as error:
         raise InvalidRequest(
             f"{path} is damaged, has a password or is not an xlsx workbook ({error}). "
@@ -85,15 +90,30 @@ def _holds_structures(sheet: Any, smiles_column: str | None) -> bool:
     return layout.structures > 0 and bool(candidate_columns(layout.names, head[layout.skip :]))
 
 
-def _records(sheet: Any) -> Iterator[Record]:
-    # Some programs record a wrong size, at which openpyxl would stop reading.
-    sheet.reset_dimensions()
-    for line, row in enumerate(sheet.iter_rows(), start=1):
+def _records(sheet: Any, formulas: Any = None) -> Iterator[Record]:
+    # Read no further than needed, which in most sheets is not at all.
+    typed = enumerate(() if formulas is None else _rows(formulas), start=1)
+    for line, row in enumerate(_rows(sheet), start=1):
         cells = [_as_shown(cell) for cell in row]
+        if unknown := [place for place, cell in enumerate(row) if _may_be_uncomputed(cell)]:
+            as_typed = next((found for number, found in typed if number == line), row)
+            for place in unknown:
+                cells[place] = getattr(as_typed[place].value, "text", as_typed[place].value)
         while cells and cells[-1] is None:
             cells.pop()
         if not is_blank(cells):
             yield line, cells
+
+
+def _rows(sheet: Any) -> Iterator[Any]:
+    # Some programs record a wrong size, at which openpyxl would stop reading.
+    sheet.reset_dimensions()
+    yield from sheet.iter_rows()
+
+
+def _may_be_uncomputed(cell: Any) -> bool:
+    """A formula that a script wrote has no result yet, and must not pass for an empty cell."""
+    return cell.value is None and cell.data_type == "n" and cell is not EMPTY_CELL
 
 
 def _as_shown(cell: Any) -> Any:

@@ -1,5 +1,6 @@
 """What the output formats have in common."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -12,6 +13,8 @@ from atomunc_workflows.tables.table import Column, Row, cell_text
 
 # An input row and the values of the added columns; None leaves a cell empty.
 Extended = tuple[Row, Sequence[Any]]
+# The names of columns that identify a row, the likeliest first.
+IDENTIFIERS = ("id", "molblock name", "name", ".* id", ".* name")
 
 
 @dataclass(frozen=True)
@@ -40,8 +43,10 @@ class Writer(ABC):
 
     def identifier_column(self) -> int | None:
         folded = [fold_name(column.name) for column in self.columns]
-        known = (name for name in ("id", "molblock name", "name") if name in folded)
-        return next(map(folded.index, known), None)
+        found = (
+            i for how in IDENTIFIERS for i, name in enumerate(folded) if re.fullmatch(how, name)
+        )
+        return next(found, None)
 
 
 def added_text(value: object) -> str:

@@ -1,5 +1,6 @@
 """SD files. An input record is copied as it stands, with fields added; other rows are drawn."""
 
+import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
@@ -66,4 +67,5 @@ def _field(name: str, value: str) -> str:
 
 
 def _safe(line: str) -> str:
-    return f" {line}" if line.startswith("$$$$") else line
+    """The line, indented if it would otherwise end the record or begin a field."""
+    return f" {line}" if re.match(r"\$\$\$\$|> +<", line) else line

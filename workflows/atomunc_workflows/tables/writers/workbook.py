@@ -41,11 +41,11 @@ class WorkbookWriter(Writer):
             sheet.set_column(0, len(self.names) - 1, 18)
             sheet.add_write_handler(str, _write_text)
             styles = {kind: book.add_format({"num_format": f}) for kind, f in DATE_FORMATS.items()}
-            styles[list] = book.add_format({"bold": True})
+            bold = book.add_format({"bold": True})
             try:
                 for index, cells in enumerate(chain([self.names], chain.from_iterable(chunks))):
                     for place, cell in enumerate(cells):
-                        style = styles.get(type(cell) if index else list)
+                        style = styles.get(type(cell)) if index else bold
                         if sheet.write(index, place, cell, style) < 0:
                             raise InvalidRequest(
                                 f"Row {index + 1}, column {place + 1} does not fit in a workbook, "
@@ -56,6 +56,9 @@ class WorkbookWriter(Writer):
 
 
 def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> int:
+    if text.startswith("<r>") and text.endswith("</r>"):
+        # xlsxwriter would take this for its own markup, and copy it into the file unescaped.
+        return int(sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:]))
     return int(sheet.write_string(row, column, text, style)) if text else 0
 
 
