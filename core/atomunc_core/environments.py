@@ -30,12 +30,13 @@ def hash_environments(graphs: Graphs) -> Hashes:
     bonds = (graphs.bond_kinds & _ALL_BUT_STEREO).view(np.uint64)
     inner = (kinds & _ALL_BUT_STEREO).view(np.uint64)
     for level in (ONE_BOND, TWO_BONDS):
-        inner = hashes[level] = scramble(inner + graphs.sum_entering(scramble(inner[source] + bonds)))
+        around = graphs.sum_entering(scramble(inner[source] + bonds))
+        inner = hashes[level] = scramble(inner + around)
     return hashes
 
 
 def short_keys(hashes: Hashes) -> NDArray[np.uint32]:
-    """Half of each hash halves a bundle's tables, and confuses under 1 in 5,000 new environments."""
+    """Halves a bundle's tables. A million keys then mistake 1 in 4,000 new environments."""
     return hashes.astype(np.uint32)
 
 
@@ -45,6 +46,14 @@ class Census:
 
     keys: NDArray[np.uint32]  # ascending
     counts: NDArray[np.unsignedinteger]  # one more than the keys: a last 0, for any other
+
+    @classmethod
+    def of(cls, hashes: Hashes, molecule_of_atom: Ints) -> "Census":
+        pairs = np.unique(
+            short_keys(hashes).astype(np.uint64) << 32 | molecule_of_atom.view(np.uint64)
+        )
+        keys, counts = np.unique((pairs >> 32).astype(np.uint32), return_counts=True)
+        return cls(keys, np.append(counts, 0).astype(np.min_scalar_type(counts.max())))
 
     def rows(self, hashes: Hashes) -> Ints:
         """Where each hash is in the table, or -1."""

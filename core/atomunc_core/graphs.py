@@ -33,8 +33,11 @@ class Graphs:
     def molecule_of_atom(self) -> Ints:
         return np.arange(len(self)).repeat(self.sizes)
 
+    def atoms_of(self, molecules: Ints) -> Ints:
+        return rows_of_runs(self.atom_offsets, molecules)
+
     def take(self, molecules: Ints) -> "Graphs":
-        atoms = rows_of_runs(self.atom_offsets, molecules)
+        atoms = self.atoms_of(molecules)
         first_bonds = self.bond_offsets[self.atom_offsets]
         bonds = rows_of_runs(first_bonds, molecules)
         degrees = self.bond_offsets[atoms + 1] - self.bond_offsets[atoms]
@@ -48,7 +51,7 @@ class Graphs:
         )
 
     def sum_entering(self, per_bond: Hashes) -> Hashes:
-        """For each atom, the wrapping sum over the bonds that enter it, which ignores their order."""
+        """For each atom, the wrapping sum over the bonds that enter it, in any order."""
         running = np.zeros(len(per_bond) + 1, np.uint64)
         np.add.accumulate(per_bond, out=running[1:])
         at_atoms = running[self.bond_offsets]

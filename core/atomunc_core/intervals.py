@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from statistics import NormalDist
 
 import numpy as np
 
 from atomunc_core.arrays import Floats
 
 MAX_SCORES = 1999
+_LEVELS = np.arange(1, MAX_SCORES + 1) / (MAX_SCORES + 1)
 
 
 def conformal_quantile(scores: Sequence[float] | Floats, coverage: float) -> float:
@@ -21,6 +23,10 @@ def compact_scores(scores: Sequence[float] | Floats) -> tuple[float, ...]:
     """Ascending, and thinned so that no quantile comes out smaller than it was."""
     ordered = np.sort(np.asarray(scores, np.float64))
     if len(ordered) > MAX_SCORES:
-        levels = np.arange(1, MAX_SCORES + 1) / (MAX_SCORES + 1)
-        ordered = np.array([conformal_quantile(ordered, level) for level in levels])
+        ordered = np.array([conformal_quantile(ordered, level) for level in _LEVELS])
     return tuple((np.ceil(ordered * 1e4) / 1e4).tolist())
+
+
+def gaussian_scores() -> tuple[float, ...]:
+    """The scores that take a variance at its word."""
+    return tuple(NormalDist().inv_cdf((1 + level) / 2) for level in _LEVELS)

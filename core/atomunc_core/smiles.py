@@ -48,7 +48,8 @@ def clean(text: str | None) -> tuple[str, bool]:
         raise StructureError("empty", "No SMILES was given.")
     if len(text) > MAX_CHARACTERS:
         raise StructureError(
-            "too_large", f"The SMILES has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}."
+            "too_large",
+            f"The SMILES has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}.",
         )
     if not _NOT_PRINTABLE_ASCII.search(text):
         return text, False

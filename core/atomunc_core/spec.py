@@ -26,6 +26,8 @@ class Architecture(Record):
     members: int
     width: int
     depth: int
+    # Whether one more layer lies between the fingerprints and the heads.
+    hidden_layer: bool = False
     readout: Readout = "atom"
     aggregation: Aggregation = "sum"
 

@@ -1,0 +1,37 @@
+"""Runs the network in torch, with the weights kept on the device."""
+
+from collections.abc import Callable
+
+import torch
+
+from atomunc_core.arrays import Weights
+from atomunc_core.backends import OutOfMemory, Outputs
+from atomunc_core.backends import torch_network as network
+from atomunc_core.plan import Plan
+from atomunc_core.spec import Architecture
+
+
+class TorchBackend:
+    def __init__(self, architecture: Architecture, weights: Weights, device: str) -> None:
+        self._architecture = architecture
+        self._device = device
+        self._parameters = {
+            name: torch.tensor(array, device=device) for name, array in weights.items()
+        }
+
+    def start(self, plan: Plan) -> Callable[[], Outputs]:
+        try:
+            with torch.inference_mode():
+                stacked = self._launch(plan)
+        except torch.OutOfMemoryError:
+            raise OutOfMemory from None
+        # Only the copy to the host waits for the device.
+        return lambda: Outputs(*stacked.cpu().numpy())
+
+    def _launch(self, plan: Plan) -> torch.Tensor:
+        parameters, architecture = self._parameters, self._architecture
+        atom_rows = torch.as_tensor(plan.atom_rows, device=self._device)
+        atoms = network.fingerprints(parameters, architecture, plan)
+        features, directions, rows = network.head_inputs(parameters, architecture, atoms, atom_rows)
+        mean = network.means(parameters, features, rows)
+        return torch.stack([mean, *network.spreads(parameters, features, directions, rows)])
