@@ -7,10 +7,9 @@ are flat, with one entry for each row of one target.
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import special
 
-Floats = NDArray[np.float64]
+from atomunc_core.arrays import Floats
 
 # The paper averages over ten levels from 0 to 0.9. Level 0 never misses, so it is only counted.
 LEVELS = np.arange(1, 10) / 10

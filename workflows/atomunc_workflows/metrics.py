@@ -7,13 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from atomunc_core.arrays import Floats
 from atomunc_core.errors import InvalidRequest
-from atomunc_workflows.calibration_curves import (
-    Floats,
-    confidence_curve,
-    default_bins,
-    error_curve,
-)
+from atomunc_workflows.calibration_curves import confidence_curve, default_bins, error_curve
 
 COVERAGE = 0.9
 

@@ -7,10 +7,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from atomunc_core.arrays import Floats
 from atomunc_core.errors import InvalidRequest
 from atomunc_core.model import Model
 from atomunc_core.spec import Target
-from atomunc_workflows.calibration_curves import Floats
 from atomunc_workflows.labels import LabelledData
 from atomunc_workflows.labels.data import EXACT
 from atomunc_workflows.labels.units import same_units_key
@@ -33,6 +33,10 @@ class Pairs:
     epistemic: Floats
     lower: Floats
     upper: Floats
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
 
     def __len__(self) -> int:
         return len(self.rows)

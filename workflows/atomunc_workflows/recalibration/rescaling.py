@@ -10,15 +10,22 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize, special
 
+from atomunc_core.arrays import Floats
 from atomunc_core.intervals import compact_scores, conformal_quantile
 from atomunc_core.spec import Calibration
-from atomunc_workflows.calibration_curves import Floats
 from atomunc_workflows.evaluation.pairing import Pairs
 from atomunc_workflows.labels.data import EXACT
 from atomunc_workflows.metrics import COVERAGE
 
 FOLDS = 10
 _LOG_SCALE_RANGE = (-15, 15)
+_SCALED = (
+    "aleatoric_factor",
+    "epistemic_factor",
+    "typical_aleatoric",
+    "typical_epistemic",
+    "high_epistemic",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,13 +37,18 @@ class Rescaling:
 
     def applied_to(self, old: Calibration) -> Calibration:
         # The levels move too, so `high_uncertainty` and the pictures' colours stay as they were.
-        return Calibration(
-            aleatoric_factor=self.factor * old.aleatoric_factor,
-            epistemic_factor=self.factor * old.epistemic_factor,
-            scores=self.scores,
-            typical_aleatoric=self.factor * old.typical_aleatoric,
-            typical_epistemic=self.factor * old.typical_epistemic,
-            high_epistemic=self.factor * old.high_epistemic,
+        scaled = {name: self.factor * getattr(old, name) for name in _SCALED}
+        return old.model_copy(update={**scaled, "scores": self.scores})
+
+    def rescale(self, pairs: Pairs) -> Pairs:
+        """The rows as the recalibrated model would predict them."""
+        half_width = conformal_quantile(self.scores, COVERAGE) * np.sqrt(self.factor * pairs.total)
+        return replace(
+            pairs,
+            aleatoric=self.factor * pairs.aleatoric,
+            epistemic=self.factor * pairs.epistemic,
+            lower=pairs.mean - half_width,
+            upper=pairs.mean + half_width,
         )
 
 
@@ -60,18 +72,11 @@ def fit_rescaling(pairs: Pairs) -> Rescaling:
 def cross_validate(pairs: Pairs, molecules: NDArray[np.intp]) -> Pairs:
     """Each row as rescaled without its own fold. `molecules` numbers each row's structure."""
     folds = np.unique(molecules, return_inverse=True)[1] % FOLDS
-    factors, quantiles = np.empty((2, len(pairs)))
-    for fold in range(FOLDS):
-        rescaling = fit_rescaling(pairs.take(folds != fold))
-        factors[folds == fold] = rescaling.factor
-        quantiles[folds == fold] = conformal_quantile(rescaling.scores, COVERAGE)
-    half_width = quantiles * np.sqrt(factors * pairs.total)
-    return replace(
-        pairs,
-        aleatoric=factors * pairs.aleatoric,
-        epistemic=factors * pairs.epistemic,
-        lower=pairs.mean - half_width,
-        upper=pairs.mean + half_width,
+    return Pairs.joined(
+        [
+            fit_rescaling(pairs.take(folds != fold)).rescale(pairs.take(folds == fold))
+            for fold in range(FOLDS)
+        ]
     )
 
 

@@ -7,7 +7,7 @@ from typing import Literal, Self
 
 import numpy as np
 
-from atomunc_workflows.calibration_curves import Floats
+from atomunc_core.arrays import Floats
 
 SIDE = 240
 MOST_STEPS = 6

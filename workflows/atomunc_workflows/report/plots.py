@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from atomunc_workflows.calibration_curves import LEVELS, Floats, confidence_curve, error_curve
+from atomunc_core.arrays import Floats
+from atomunc_workflows.calibration_curves import LEVELS, confidence_curve, error_curve
 from atomunc_workflows.evaluation.pairing import Pairs
 from atomunc_workflows.evaluation.wording import number
 from atomunc_workflows.report.charts import Axis, Chart, Series, against_diagonal

@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 
+from atomunc_core.arrays import Floats
 from atomunc_core.errors import InvalidRequest
 from atomunc_core.spec import ModelSpec
-from atomunc_workflows.calibration_curves import Floats
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
-from atomunc_workflows.calibration_curves import Floats
+from atomunc_core.arrays import Floats
 
 _BLOCK = 500
 

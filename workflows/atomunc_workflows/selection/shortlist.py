@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from atomunc_core.arrays import Floats
 from atomunc_core.model import Model
-from atomunc_workflows.calibration_curves import Floats
 from atomunc_workflows.molecule_keys import molecule_key
 from atomunc_workflows.screening import Tally, predict_rows
 from atomunc_workflows.selection.goal import Goal

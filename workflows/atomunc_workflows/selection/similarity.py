@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
+from atomunc_core.arrays import Floats
 from atomunc_core.environments import hash_environments
 from atomunc_core.featurizer import GraphBuilder
 from atomunc_core.graphs import Graphs
 from atomunc_core.model import Model
 from atomunc_core.predictions import Predictions
 from atomunc_core.structures import parse
-from atomunc_workflows.calibration_curves import Floats
 from atomunc_workflows.selection.goal import Goal
 
 # For an atom's element, its neighbours, and all within one bond and within two.
