@@ -3,6 +3,7 @@
 import hashlib
 import json
 from typing import Any, TypeVar
+from uuid import uuid4
 
 import orjson
 from pydantic import ValidationError
@@ -28,7 +29,8 @@ def checksum_of_values(values: dict[str, Any]) -> str:
 def encode(record: Record) -> bytes:
     # Free-form metrics may hold NumPy numbers and NaN; this pass makes them plain numbers and null.
     plain = orjson.loads(orjson.dumps(record.model_dump(), option=orjson.OPT_SERIALIZE_NUMPY))
-    values = {"format": FORMAT, **plain}
+    # The nonce lets a writer tell its own file from another's with the same values.
+    values = {"format": FORMAT, **plain, "nonce": uuid4().hex}
     return orjson.dumps(
         {**values, "checksum": checksum_of_values(values)},
         option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE,
@@ -52,7 +54,7 @@ def decode(content: bytes | None, kind: type[R], subject: str, key: str) -> R:
         )
     if values.pop("checksum", None) != checksum_of_values(values):
         raise DamagedBundle(f"{subject} is damaged: {key} fails its checksum. {RESTORE}")
-    del values["format"]
+    values = {name: value for name, value in values.items() if name not in ("format", "nonce")}
     try:
         return kind.model_validate(values)
     except ValidationError as error:

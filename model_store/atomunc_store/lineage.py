@@ -34,10 +34,17 @@ class Lineage:
             raise ModelNotFound(f"There is no model named {self.name}. The store has: {known}.")
         return dict(sorted(found.items()))
 
-    def shelf(self, version: int) -> Shelf:
-        if shelf := self.shelves().get(version):
-            return shelf
-        raise ModelNotFound(f"{self.name} has no version {version}. It has {self.listed()}.")
+    def find(self, version: int | None) -> tuple[Shelf, int]:
+        """A version, or else the promoted one, and where it lies."""
+        # The log goes first: whatever version it names was written before it.
+        if version is None:
+            version = self._own.promotion(self.name, self._last_entry()).version
+        shelves = self.shelves()
+        if version is None:
+            version = self._first_promoted(shelves)
+        if version not in shelves:
+            raise ModelNotFound(f"{self.name} has no version {version}. It has {self.listed()}.")
+        return shelves[version], version
 
     def listed(self) -> str:
         return ", ".join(map(str, self.shelves()))
@@ -52,12 +59,9 @@ class Lineage:
             return max(highest + 1, FIRST_RETRAINED_BUILT_IN) if highest else 1
         return max(highest, 1 if self._built_in.versions(self.name) else 0) + 1
 
-    def promoted(self) -> int:
-        return self._version_of(self._own.promotion(self.name, self._last_entry()))
-
     def promoted_if_readable(self) -> int | None:
         try:
-            return self.promoted()
+            return self._version_of(self._own.promotion(self.name, self._last_entry()))
         except DamagedBundle:
             return None
 
@@ -115,11 +119,11 @@ class Lineage:
         return self._own.last_promotion_number(self.name)
 
     def _version_of(self, entry: Promotion) -> int:
-        if entry.version is not None:
-            return entry.version
+        return self._first_promoted(self.shelves()) if entry.version is None else entry.version
+
+    def _first_promoted(self, shelves: dict[int, Shelf]) -> int:
         # Before any promotion, a name means the user's own version 1 or else the newest built-in.
         # That needs no log entry, so a first version is never left waiting for one.
-        shelves = self.shelves()
         if shelves.get(1) is self._own and self._own is not self._built_in:
             return 1
         return max((v for v, shelf in shelves.items() if shelf is self._built_in), default=1)

@@ -3,9 +3,12 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache, partial
 from pathlib import Path
+from stat import S_ISDIR
 from urllib.request import url2pathname
+from uuid import uuid4
 
 from obstore.exceptions import AlreadyExistsError, BaseError
 from obstore.store import LocalStore, S3Store
@@ -23,15 +26,16 @@ class Objects:
     def __init__(self, location: str, instance_credentials: bool = False) -> None:
         self.folder = _folder_of(location)
         self.location = location if self.folder is None else str(self.folder)
-        self._client: LocalStore | S3Store | None = None
+        self._bucket = cache(partial(s3.connect, location, instance_credentials))
         if self.folder is None:
+            # A mistake in the variables is found now, and not taken for an outage later.
             with self._reporting("opened"):
-                self._client = s3.connect(location, instance_credentials)
+                self._connect()
 
     def children(self, prefix: str | None = None) -> list[str]:
         """Names of the files and folders directly under a prefix."""
         with self._reporting("read"):
-            if self.folder is not None and not self.folder.exists():
+            if self.folder is not None and not _is_folder(self.folder / (prefix or "")):
                 return []
             listing = self._connect().list_with_delimiter(prefix)
         paths = [*listing["common_prefixes"], *(entry["path"] for entry in listing["objects"])]
@@ -48,21 +52,33 @@ class Objects:
         """Write a whole object or nothing. False if the key was taken."""
         with self._reporting("written"):
             try:
-                self._connect(mkdir=True).put(key, content, mode="create")
+                self._connect(writing=True).put(key, content, mode="create")
             except AlreadyExistsError:
                 return False
         return True
 
     def repair(self, key: str, content: bytes) -> None:
         with self._reporting("written"):
-            self._connect().put(key, content, use_multipart=False)
+            self._connect(writing=True).put(key, content, use_multipart=False)
 
-    def prepare(self) -> None:
-        with self._reporting("written"):
-            self._connect(mkdir=True)
+    def check_writable(self) -> None:
+        """Try out, on an empty file, the create-only write that keeps versions immutable."""
+        key = f".write-check-{uuid4().hex}"
+        self.create(key, b"")
+        overwritten = self.create(key, b"")
+        # A bucket's policy may well forbid deleting, and the empty file does no harm.
+        with suppress(BaseError, OSError):
+            self._connect().delete(key)
+        if overwritten:
+            raise StoreUnavailable(
+                f"The store {self.location} overwrites a file when told to create it only, so "
+                "versions could be lost. Use an S3 server that honours If-None-Match."
+            )
 
-    def _connect(self, mkdir: bool = False) -> LocalStore | S3Store:
-        return self._client or LocalStore(self.folder, mkdir=mkdir)
+    def _connect(self, writing: bool = False) -> LocalStore | S3Store:
+        if self.folder is None:
+            return self._bucket(uploads=writing)
+        return LocalStore(self.folder, mkdir=writing)
 
     @contextmanager
     def _reporting(self, verb: str) -> Iterator[None]:
@@ -74,11 +90,19 @@ class Objects:
             advice = (
                 "Check the bucket's name and the AWS_ variables."
                 if self.folder is None
-                else "Check the folder and its permissions."
+                else "Check the folder's permissions, and that its file system has hard links."
             )
             raise StoreUnavailable(
                 f"The store {self.location} cannot be {verb}: {cause}. {advice}"
             ) from error
+
+
+def _is_folder(path: Path) -> bool:
+    """Unlike Path.is_dir, never takes a folder that may not be read for one that is absent."""
+    try:
+        return S_ISDIR(path.stat().st_mode)
+    except (FileNotFoundError, NotADirectoryError):
+        return False
 
 
 def _folder_of(location: str) -> Path | None:

@@ -7,6 +7,7 @@ NAME/promotions/N.json
 
 import re
 
+from atomunc_core.spec import Record
 from atomunc_store.documents import RESTORE, checksum, decode, encode
 from atomunc_store.errors import DamagedBundle, StoreUnavailable
 from atomunc_store.manifest import Manifest
@@ -20,20 +21,16 @@ _NUMBERED = re.compile(r"([1-9][0-9]*)\.json")
 class Shelf:
     def __init__(self, objects: Objects) -> None:
         self.objects = objects
-        self._held_models = False
+        # The prefixes under which this process has seen files.
+        self._filled: set[str] = set()
 
     def names(self) -> list[str]:
-        self._check_still_there()
-        folders = filter(NAME.fullmatch, self.objects.children())
+        folders = filter(NAME.fullmatch, self._children(None))
         # A writer that was killed may have left weights and no version.
         return [name for name in folders if self.versions(name)]
 
     def versions(self, name: str) -> list[int]:
-        numbers = self._numbers(f"{name}/versions")
-        self._held_models |= bool(numbers)
-        if not numbers:
-            self._check_still_there()
-        return numbers
+        return self._numbers(f"{name}/versions")
 
     def manifest(self, name: str, version: int) -> Manifest:
         subject, key = f"{name}@{version}", _manifest_key(name, version)
@@ -47,7 +44,7 @@ class Shelf:
 
     def add_manifest(self, manifest: Manifest) -> bool:
         """False if another writer took that version first."""
-        return self.objects.create(_manifest_key(manifest.name, manifest.version), encode(manifest))
+        return self._create(_manifest_key(manifest.name, manifest.version), manifest)
 
     def weights(self, manifest: Manifest) -> bytes:
         key = _weights_key(manifest)
@@ -77,19 +74,32 @@ class Shelf:
 
     def add_promotion(self, name: str, number: int, promotion: Promotion) -> bool:
         """False if another writer took that entry first."""
-        return self.objects.create(_promotion_key(name, number), encode(promotion))
+        return self._create(_promotion_key(name, number), promotion)
 
     def _numbers(self, prefix: str) -> list[int]:
-        matches = map(_NUMBERED.fullmatch, self.objects.children(prefix))
+        matches = map(_NUMBERED.fullmatch, self._children(prefix))
         return sorted(int(match[1]) for match in matches if match)
 
-    def _check_still_there(self) -> None:
-        # A lost volume looks like an empty store, and would hand its names back to the built-ins.
-        if self._held_models and not self.objects.children():
-            raise StoreUnavailable(
-                f"The store {self.objects.location} held models and is now empty or gone. "
-                "Check that it is still mounted."
-            )
+    def _children(self, prefix: str | None) -> list[str]:
+        """A lost volume looks like an empty store, and would hand its names to the built-ins."""
+        children = self.objects.children(prefix)
+        if not children and self._filled:
+            if not self.objects.children():
+                raise StoreUnavailable(
+                    f"The store {self.objects.location} held models and is now empty or gone. "
+                    "Check that it is still mounted."
+                )
+            # The volume may have come back between those two looks.
+            if prefix in self._filled:
+                children = self.objects.children(prefix)
+        if children and prefix is not None:
+            self._filled.add(prefix)
+        return children
+
+    def _create(self, key: str, record: Record) -> bool:
+        content = encode(record)
+        # A write that was retried after its reply got lost finds its own file in the way.
+        return self.objects.create(key, content) or self.objects.get(key) == content
 
 
 def _manifest_key(name: str, version: int) -> str:

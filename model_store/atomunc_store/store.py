@@ -93,8 +93,8 @@ class ModelStore:
     def check_publishable(self, name: str) -> None:
         """Find what would stop `publish` before the time to train a model is spent."""
         check_name(name)
-        self._own.objects.prepare()
-        for taken in self._own.objects.children():
+        self._own.objects.check_writable()
+        for taken in (*self._own.objects.children(), *self._built_in.objects.children()):
             # Some file systems would take the two for one folder.
             if taken != name and taken.lower() == name.lower():
                 raise InvalidRequest(
@@ -141,8 +141,5 @@ class ModelStore:
 
     def _find(self, reference: str) -> tuple[Shelf, Manifest]:
         name, version = parse_reference(reference)
-        lineage = self._lineage(name)
-        if version is None:
-            version = lineage.promoted()
-        shelf = lineage.shelf(version)
+        shelf, version = self._lineage(name).find(version)
         return shelf, shelf.manifest(name, version)

@@ -1,7 +1,6 @@
 """The store's tests again, on SeaweedFS's S3 server, and the service on top of it."""
 
 import json
-import os
 import signal
 import uuid
 from contextlib import suppress
@@ -15,7 +14,7 @@ from atomunc_store.store import ModelStore
 from tests.models import random_bundle
 from tests.real.programs import background, free_ports
 from tests.service.server import running, wait_for
-from tests.store.site import Site
+from tests.store.site import S3_KEYS, Site, use_s3_on_loopback
 from tests.store.test_damage import *  # noqa: F403
 from tests.store.test_models_command import *  # noqa: F403
 from tests.store.test_promotion import *  # noqa: F403
@@ -24,13 +23,12 @@ from tests.store.test_writers import *  # noqa: F403
 
 BUCKET = "models"
 PLAIN_HTTP = {"allow_http": True}
-KEYS = {"accessKey": "dummy", "secretKey": "dummy-secret"}
 
 
 @pytest.fixture(scope="module")
 def s3_server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("seaweedfs")
-    identity = {"name": "tests", "credentials": [KEYS], "actions": ["Admin", "Read", "Write"]}
+    identity = {"name": "tests", "credentials": [S3_KEYS], "actions": ["Admin", "Read", "Write"]}
     (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
     flags = [
         f"{part}.port{kind}"
@@ -57,11 +55,7 @@ def s3_server(tmp_path_factory):
         background(command, folder / "log", cwd=folder) as process,
         pytest.MonkeyPatch.context() as patch,
     ):
-        for name in [name for name in os.environ if name.startswith("AWS_")]:
-            patch.delenv(name)
-        patch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{ports['s3.port']}")
-        patch.setenv("AWS_ACCESS_KEY_ID", KEYS["accessKey"])
-        patch.setenv("AWS_SECRET_ACCESS_KEY", KEYS["secretKey"])
+        use_s3_on_loopback(patch, ports["s3.port"])
         wait_for(writable)
         yield process
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from atomunc_core.spec import ModelIdentity
 from atomunc_store.store import ModelStore
 
 PROBES = ["CCO", "Oc1ccccc1Br", "CC(=O)NC1CCCCC1"]
+S3_KEYS = {"accessKey": "dummy", "secretKey": "dummy-secret"}
 
 
 @dataclass
@@ -45,6 +47,15 @@ class Site:
         compact = json.dumps(values, sort_keys=True, separators=(",", ":"))
         values["checksum"] = "sha256:" + hashlib.sha256(compact.encode()).hexdigest()
         self.write(key, json.dumps(values).encode())
+
+
+def use_s3_on_loopback(monkeypatch, port):
+    """Drop the developer's own AWS_ variables, so that no test can reach a real bucket."""
+    for name in [name for name in os.environ if name.startswith("AWS_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{port}")
+    monkeypatch.setenv("AWS_ACCESS_KEY_ID", S3_KEYS["accessKey"])
+    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", S3_KEYS["secretKey"])
 
 
 def assert_computes(model, bundle):

@@ -2,14 +2,18 @@ import shutil
 import socket
 import subprocess
 import sys
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Thread
 
 import pytest
 
 from atomunc_core.errors import InvalidRequest
 from atomunc_store import s3
 from atomunc_store.errors import StoreUnavailable
+from atomunc_store.objects import Objects
 from atomunc_store.store import BUILT_IN_FOLDER, ModelStore
 from tests.models import random_bundle
+from tests.store.site import use_s3_on_loopback
 
 
 def test_the_flag_wins_over_the_variable_and_that_over_the_users_folder(tmp_path, monkeypatch):
@@ -52,6 +56,25 @@ def test_a_lost_folder_does_not_hand_its_names_to_the_built_ins(site, tmp_path, 
     assert store.resolve("logd") == own
 
 
+def test_a_folder_that_comes_back_in_mid_poll_keeps_its_promotion(site, tmp_path, monkeypatch):
+    store = site.open()
+    store.publish("m", random_bundle(0))
+    promoted = store.publish("m", random_bundle(1), promote=True)
+    assert store.resolve("m") == promoted
+    children = Objects.children
+
+    def list_then_come_back(self, prefix=None):
+        listed = children(self, prefix)
+        monkeypatch.setattr(Objects, "children", children)
+        shutil.move(tmp_path / "away", site.location)
+        return listed
+
+    shutil.move(site.location, tmp_path / "away")
+    monkeypatch.setattr(Objects, "children", list_then_come_back)
+
+    assert store.resolve("m") == promoted
+
+
 def test_a_folder_that_cannot_be_made_is_found_before_training(tmp_path):
     (tmp_path / "file").touch()
 
@@ -88,8 +111,25 @@ def test_a_switch_with_another_value_is_named(monkeypatch):
     ],
 )
 def test_s3_without_a_whole_set_of_credentials_is_refused(environment):
-    with pytest.raises(StoreUnavailable, match="ATOMUNC_S3_INSTANCE_CREDENTIALS"):
+    with pytest.raises(InvalidRequest, match="ATOMUNC_S3_INSTANCE_CREDENTIALS"):
         s3.require_credentials(environment)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("AWS_ACCESS_KEY_ID", "secret\n"),
+        ("AWS_SECRET_ACCESS_KEY", "secret "),
+        ("AWS_REGION", "eu-west-1\r"),
+        ("AWS_ENDPOINT_URL", "127.0.0.1:9000"),
+        ("AWS_ENDPOINT_URL", "http://127.0.0.1:9000\n"),
+        ("AWS_ENDPOINT_URL_S3", "http://me:secret@127.0.0.1:9000"),
+    ],
+)
+def test_a_slip_in_an_aws_variable_is_named_and_not_repeated(name, value):
+    with pytest.raises(InvalidRequest, match=name) as refusal:
+        s3.check_variables({name: value})
+    assert "secret" not in str(refusal.value)
 
 
 def test_an_unreachable_bucket_is_an_error_even_for_a_built_in_name(site, monkeypatch):
@@ -97,12 +137,35 @@ def test_an_unreachable_bucket_is_an_error_even_for_a_built_in_name(site, monkey
     # Bound and not listening: the port is ours, and refuses connections.
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
-        monkeypatch.setenv("AWS_ENDPOINT_URL_S3", f"http://127.0.0.1:{closed.getsockname()[1]}")
-        monkeypatch.setenv("AWS_ACCESS_KEY_ID", "dummy")
-        monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "dummy")
+        use_s3_on_loopback(monkeypatch, closed.getsockname()[1])
 
         with pytest.raises(StoreUnavailable, match="s3://bucket/models cannot be read"):
             ModelStore("s3://bucket/models", built_in=site.built_in).resolve("logd")
+
+
+class CarelessS3(BaseHTTPRequestHandler):
+    """Accepts every write, whatever If-None-Match says, and refuses to delete."""
+
+    def do_PUT(self):
+        self.send_response(200)
+        self.send_header("ETag", '"0"')
+        self.end_headers()
+
+    def do_POST(self):
+        self.send_error(403)
+
+    do_DELETE = do_POST
+
+
+def test_an_s3_server_that_would_overwrite_versions_is_refused(monkeypatch):
+    with HTTPServer(("127.0.0.1", 0), CarelessS3) as server:
+        Thread(target=server.serve_forever, args=(0.01,)).start()
+        use_s3_on_loopback(monkeypatch, server.server_port)
+        try:
+            with pytest.raises(StoreUnavailable, match="honours If-None-Match"):
+                ModelStore("s3://bucket/models").publish("m", random_bundle())
+        finally:
+            server.shutdown()
 
 
 def test_listing_models_loads_no_heavy_library(site):

@@ -92,6 +92,8 @@ def test_other_files_and_longer_names_are_not_taken_for_versions(site):
 
     assert store.names() == ["m", "m-2"]
     assert store.versions("m") == [1]
+    with pytest.raises(ModelNotFound):
+        store.resolve("notes.txt")
 
 
 def test_a_missing_model_or_version_is_answered_with_what_there_is(site):
@@ -123,6 +125,8 @@ def test_a_malformed_version_selects_nothing(site, reference):
 
 def test_names_that_differ_only_in_case_are_kept_apart(site):
     site.open().publish("logP", random_bundle())
+    site.release("logd", random_bundle())
 
-    with pytest.raises(InvalidRequest, match="only in case"):
-        site.open().publish("logp", random_bundle())
+    for name in ("logp", "logD"):
+        with pytest.raises(InvalidRequest, match="only in case"):
+            site.open().publish(name, random_bundle())

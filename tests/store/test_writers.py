@@ -76,6 +76,24 @@ def test_racing_promotions_are_all_logged_and_can_all_be_undone(site, monkeypatc
     assert store.resolve("m").version == 1
 
 
+def test_a_write_that_is_sent_twice_counts_once(site, monkeypatch):
+    """An S3 client does that when a reply is lost, and is then told that the key is taken."""
+    create = Objects.create
+
+    def create_twice(self, key, content):
+        create(self, key, content)
+        return create(self, key, content)
+
+    monkeypatch.setattr(Objects, "create", create_twice)
+    store = site.open()
+    for _ in range(3):
+        store.publish("m", random_bundle(), promote=True)
+
+    assert store.versions("m") == [1, 2, 3]
+    assert store.rollback("m").version == 2
+    assert store.resolve("m").version == 2
+
+
 @pytest.mark.parametrize(("last_key", "names"), [("/weights/", []), ("/versions/", ["m"])])
 def test_a_killed_trainer_leaves_a_whole_version_or_none(site, last_key, names):
     command = [sys.executable, "-c", KILLED_WRITER, site.location, last_key]
