@@ -1,8 +1,8 @@
 """Speed, scaling, start-up and memory of `atomunc serve`, on loopback.
 
-    python -m benchmarks.http_speed --data DIR
+    python -m benchmarks.http_speed --data FOLDER
 
-DIR holds zinc.csv.gz. No server sees a molecule twice. It needs Linux and two idle cores.
+FOLDER holds zinc.csv.gz. No server sees a molecule twice. It needs Linux and two idle cores.
 """
 
 import argparse
@@ -28,7 +28,21 @@ from tests.service.server import PATIENCE, Server, running, wait_for
 
 CALL = 1_000
 LARGE_CALL = 10_000
-ROUNDS = 10
+SINGLES_A_ROUND = 100
+STARTS = 3
+# (group, figure) -> the range that meets its target.
+TARGETS = {
+    ("batch", "of_python_rate"): (0.7, None),
+    ("batch_without_atoms", "of_python_rate"): (0.9, None),
+    ("one_client", "times_live"): (None, 6),
+    ("beside_a_batch", "p99_of_batch_time"): (None, 0.1),
+    ("two_cores", "times_one_core"): (1.7, None),
+    ("memory", "front_mb_all"): (None, 400),
+    ("memory", "worker_mb_all"): (None, 400),
+    ("memory", "growth"): (None, 1.1),
+}
+
+Figures = dict[str, float]
 
 
 class Caller:
@@ -50,7 +64,7 @@ class Caller:
 
 @contextmanager
 def serving(model: str, store: str, cores: int) -> Iterator[Server]:
-    """A server that is confined, front process and all, to this many cores."""
+    """A server that has answered once, and is confined, front and all, to this many cores."""
     allowed = ",".join(map(str, sorted(os.sched_getaffinity(0))[:cores]))
     prefix = ("taskset", "--cpu-list", allowed)
     with running(store, ready=False, prefix=prefix, default_model=model, threads=cores) as server:
@@ -62,40 +76,55 @@ def processes(server: Server) -> list[psutil.Process]:
     return [psutil.Process(server.process.pid), *server.workers()]
 
 
-def cpu_seconds(server: Server) -> float:
-    return sum(sum(process.cpu_times()[:2]) for process in processes(server))
+def cpu_seconds(server: Server) -> np.ndarray:
+    """Of the front process, and of all workers together."""
+    front, *workers = (sum(process.cpu_times()[:2]) for process in processes(server))
+    return np.array([front, sum(workers)])
 
 
 def take(smiles: Iterator[str], count: int) -> list[str]:
     taken = list(itertools.islice(smiles, count))
     if len(taken) < count:
-        raise ValueError("The benchmark ran out of distinct molecules.")
+        raise SystemExit("Out of distinct molecules. Raise --molecules or lower --rounds.")
     return taken
 
 
+def start(model: str, store: str) -> Figures:
+    """From launching the command to the reply to a first /predict."""
+    seconds = []
+    for _ in range(STARTS):
+        started = time.perf_counter()
+        with serving(model, store, cores=2):
+            seconds.append(time.perf_counter() - started)
+    return {"first_answer_seconds": float(np.median(seconds))}
+
+
 def against_python(
-    server: Server, model: Any, smiles: Iterator[str], atoms: bool
-) -> dict[str, float]:
+    server: Server, model: Any, smiles: Iterator[str], rounds: int, atoms: bool
+) -> Figures:
     """The two take turns on the same molecules, so that a busy spell slows both."""
     caller, ratios, http_seconds = Caller(server), [], []
-    server_cpu, python_cpu = -cpu_seconds(server), 0.0
-    for _ in range(ROUNDS):
+    before, python_cpu = cpu_seconds(server), 0.0
+    for _ in range(rounds):
         batch = take(smiles, CALL)
         http_seconds.append(caller.seconds("/predict/batch", smiles=batch, atoms=atoms))
         started, cpu = time.perf_counter(), time.process_time()
         model.predict(batch, atoms=atoms)
         ratios.append((time.perf_counter() - started) / http_seconds[-1])
         python_cpu += time.process_time() - cpu
+    front, worker = cpu_seconds(server) - before
     return {
         "molecules_per_second": CALL / float(np.median(http_seconds)),
+        "python_cpu_ms_a_molecule": python_cpu * 1e3 / (rounds * CALL),
+        "worker_cpu_ms_a_molecule": worker * 1e3 / (rounds * CALL),
+        "front_cpu_ms_a_molecule": front * 1e3 / (rounds * CALL),
         "of_python_rate": float(np.median(ratios)),
-        "of_python_rate_by_cpu_time": python_cpu / (server_cpu + cpu_seconds(server)),
     }
 
 
-def scaling(one: Server, two: Server, smiles: Iterator[str]) -> dict[str, float]:
+def scaling(one: Server, two: Server, smiles: Iterator[str], rounds: int) -> Figures:
     callers = Caller(one), Caller(two)
-    batches = [take(smiles, CALL) for _ in range(ROUNDS)]
+    batches = [take(smiles, CALL) for _ in range(rounds)]
     seconds = np.array([[c.seconds("/predict/batch", smiles=b) for c in callers] for b in batches])
     return {
         "molecules_per_second": CALL / float(np.median(seconds[:, 1])),
@@ -103,23 +132,22 @@ def scaling(one: Server, two: Server, smiles: Iterator[str]) -> dict[str, float]
     }
 
 
-def latency(server: Server, smiles: Iterator[str]) -> dict[str, float]:
-    caller = Caller(server)
-    probes = [caller.seconds("/health/live") for _ in range(CALL)]
-    singles = [caller.seconds("/predict", smiles=text) for text in take(smiles, CALL)]
+def latency(server: Server, smiles: Iterator[str], rounds: int) -> Figures:
+    caller, probes, singles = Caller(server), [], []
+    for _ in range(rounds):
+        probes += [caller.seconds("/health/live") for _ in range(SINGLES_A_ROUND)]
+        singles += [caller.seconds("/predict", smiles=s) for s in take(smiles, SINGLES_A_ROUND)]
     probe, single = float(np.median(probes)), float(np.median(singles))
     return {"live_ms": probe * 1e3, "predict_ms": single * 1e3, "times_live": single / probe}
 
 
-def beside_a_batch(server: Server, smiles: Iterator[str]) -> dict[str, float]:
-    caller, singles = Caller(server), []
+def beside_a_batch(server: Server, smiles: Iterator[str]) -> Figures:
+    caller, singles, batch = Caller(server), [], take(smiles, LARGE_CALL)
     with ThreadPoolExecutor(1) as thread:
-        large = thread.submit(
-            Caller(server).seconds, "/predict/batch", smiles=take(smiles, LARGE_CALL)
-        )
+        large = thread.submit(Caller(server).seconds, "/predict/batch", smiles=batch)
         wait_for(lambda: large.done() or server.metric("queue_molecules"))
         while not large.done():
-            singles.append(caller.seconds("/predict", smiles=next(smiles)))
+            singles.append(caller.seconds("/predict", smiles=take(smiles, 1)[0]))
     p99 = float(np.percentile(singles, 99))
     return {
         "singles": len(singles),
@@ -129,18 +157,17 @@ def beside_a_batch(server: Server, smiles: Iterator[str]) -> dict[str, float]:
     }
 
 
-def memory(server: Server, smiles: list[str]) -> dict[str, float]:
+def memory(server: Server, smiles: list[str]) -> Figures:
     """Peak resident megabytes, after a tenth of the molecules and after all of them."""
-    caller, figures = Caller(server), {"molecules": float(len(smiles))}
-    for stage, part in (
-        ("tenth", smiles[: len(smiles) // 10]),
-        ("all", smiles[len(smiles) // 10 :]),
-    ):
-        for start in range(0, len(part), CALL):
-            caller.seconds("/predict/batch", smiles=part[start : start + CALL])
+    caller, figures, peaks = Caller(server), {"molecules": float(len(smiles))}, []
+    tenth = len(smiles) // 10
+    for stage, part in (("tenth", smiles[:tenth]), ("all", smiles[tenth:])):
+        for first in range(0, len(part), CALL):
+            caller.seconds("/predict/batch", smiles=part[first : first + CALL])
         front, *workers = map(peak_megabytes, processes(server))
         figures |= {f"front_mb_{stage}": front, f"worker_mb_{stage}": max(workers)}
-    return figures
+        peaks.append(front + sum(workers))
+    return figures | {"growth": peaks[1] / peaks[0]}
 
 
 def peak_megabytes(process: psutil.Process) -> float:
@@ -148,41 +175,52 @@ def peak_megabytes(process: psutil.Process) -> float:
     return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
 
 
-def measure(smiles: list[str], model: str = "logd", store: str | None = None) -> dict[str, Any]:
-    """Every figure, from 50,000 distinct molecules or more. The memory run uses them all."""
-    fresh, figures = iter(smiles), {}
+def measure(
+    smiles: list[str], model: str = "logd", store: str | None = None, rounds: int = 15
+) -> Iterator[tuple[str, Figures]]:
+    """Each group of figures as it is measured. The memory run uses every molecule."""
+    fresh = iter(smiles)
     with tempfile.TemporaryDirectory() as empty:
         store = store or empty
         python = atomunc.load(model, store=store, device="cpu", threads=1)
         python.predict(take(fresh, CALL))
 
-        started = time.perf_counter()
+        yield "start", start(model, store)
         with serving(model, store, cores=2) as two:
-            figures["start"] = {"first_answer_seconds": time.perf_counter() - started}
             with serving(model, store, cores=1) as one:
-                figures["batch"] = against_python(one, python, fresh, atoms=True)
-                figures["batch_without_atoms"] = against_python(one, python, fresh, atoms=False)
-                figures["two_cores"] = scaling(one, two, fresh)
-            figures["one_client"] = latency(two, fresh)
-            figures["beside_a_batch"] = beside_a_batch(two, fresh)
+                yield "batch", against_python(one, python, fresh, rounds, atoms=True)
+                yield "batch_without_atoms", against_python(one, python, fresh, rounds, atoms=False)
+                yield "two_cores", scaling(one, two, fresh, rounds)
+            yield "one_client", latency(two, fresh, rounds)
+            yield "beside_a_batch", beside_a_batch(two, fresh)
         with serving(model, store, cores=2) as server:
-            figures["memory"] = memory(server, smiles)
-    return figures
+            yield "memory", memory(server, smiles)
+
+
+def verdict(group: str, name: str, value: float) -> str:
+    least, most = TARGETS.get((group, name), (None, None))
+    if least is not None:
+        return f"at least {least}: {'met' if value >= least else 'MISSED'}"
+    if most is not None:
+        return f"at most {most}: {'met' if value <= most else 'MISSED'}"
+    return ""
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--molecules", type=int, default=250_000)
+    parser.add_argument("--rounds", type=int, default=15, help="Repeats behind each median.")
     parser.add_argument("--model", default="logd")
     parser.add_argument("--store", help="Default: only the built-in models.")
-    arguments = parser.parse_args()
-    with gzip.open(arguments.data / "zinc.csv.gz", "rt") as file:
-        smiles = list(dict.fromkeys(row["smiles"] for row in csv.DictReader(file)))
-    results = measure(smiles[: arguments.molecules], arguments.model, arguments.store)
-    for group, figures in results.items():
+    options = parser.parse_args()
+    with gzip.open(options.data / "zinc.csv.gz", "rt") as file:
+        distinct = list(dict.fromkeys(row["smiles"] for row in csv.DictReader(file)))
+    smiles = distinct[: options.molecules]
+    for group, figures in measure(smiles, options.model, options.store, options.rounds):
         for name, value in figures.items():
-            print(f"{group:<21}{name:<28}{value:>12,.3f}")
+            line = f"{group:<21}{name:<26}{value:>12,.3f}  {verdict(group, name, value)}"
+            print(line.rstrip(), flush=True)
 
 
 if __name__ == "__main__":

@@ -21,9 +21,9 @@ def request(data, **changes):
     return {"inputs": [tensor | changes]}
 
 
-def post_binary(client, payload, count, **changes):
-    body = request([], shape=[count], data=None, parameters={"binary_data_size": len(payload)})
-    body["inputs"][0] |= changes
+def post_binary(client, payload, count):
+    body = request([], shape=[count], parameters={"binary_data_size": len(payload)})
+    del body["inputs"][0]["data"]
     head = json.dumps(body).encode()
     headers = {"Inference-Header-Content-Length": str(len(head))}
     return client.post(INFER, content=head + payload, headers=headers)
