@@ -9,6 +9,7 @@ import typer
 
 from atomunc.cli import label_options, measurement_options
 from atomunc.cli.options import ModelOption, SmilesColumnOption, StoreOption
+from atomunc_core.errors import InvalidRequest
 
 if TYPE_CHECKING:
     from atomunc_workflows.recalibration import Recalibration
@@ -36,7 +37,7 @@ def calibrate(
 ) -> None:
     """Fit a model's error bars to your own measurements, and publish that as a new version."""
     from atomunc_store.store import ModelStore
-    from atomunc_workflows.evaluation import read_measurements, reuse_warnings
+    from atomunc_workflows.evaluation import find_reuse, read_measurements
     from atomunc_workflows.labels import summarize
     from atomunc_workflows.recalibration import recalibrate
     from atomunc_workflows.recalibration.wording import remarks
@@ -56,7 +57,13 @@ def calibrate(
         sheet=sheet,
         transformed=no_transform,
     )
-    print(summarize(data), *reuse_warnings(manifest.provenance, data), sep="\n", file=sys.stderr)
+    print(summarize(data), file=sys.stderr)
+    if reuse := find_reuse(manifest.provenance, data, splits_column, where):
+        if reuse.trained:
+            raise InvalidRequest(
+                f"Calibration would leave the error bars too narrow. {reuse.warning}"
+            )
+        print(f"Warning: {reuse.warning}", file=sys.stderr)
 
     parent = str(manifest.identity)
     result = recalibrate(opened.load(parent), opened.read(parent), data)

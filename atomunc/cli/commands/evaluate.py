@@ -73,7 +73,9 @@ def evaluate(
         sheet=sheet,
         transformed=no_transform,
     )
-    notes = [summarize(data), *evaluation.reuse_warnings(manifest.provenance, data)]
+    notes = [summarize(data)]
+    if reuse := evaluation.find_reuse(manifest.provenance, data, splits_column, where):
+        notes.append(f"Warning: {reuse.warning}")
     print(*notes, sep="\n", file=sys.stderr)
 
     loaded = opened.load(str(manifest.identity))

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from atomunc_core.errors import InvalidRequest
 from atomunc_core.spec import Target
-from atomunc_store.bundle import Provenance
 from atomunc_store.manifest import Manifest
 from atomunc_workflows.evaluation.pairing import match_targets
 from atomunc_workflows.labels import LabelledData, read_labelled
@@ -50,29 +49,17 @@ def read_measurements(
         sheet=sheet,
     )
     notes = [
+        f"{column!r} is compared with the model's {target.name!r}."
+        for column, target in zip(columns, targets, strict=True)
+        if column != target.name
+    ]
+    notes += [
         f"{column.name!r} was read in {column.units_before_transform or 'its own units'} and "
         f"transformed by {transform}, as in training. --no-transform takes it as it is."
         for column in data.targets
         if transform
     ]
     return replace(data, notes=(*data.notes, *notes))
-
-
-def reuse_warnings(provenance: Provenance, data: LabelledData) -> list[str]:
-    """A bundle holds no training rows, so only the very same file can be recognized."""
-    if data.sha256 == provenance.settings.get("recalibration", {}).get("data_sha256"):
-        return ["Warning: the model's error bars were fitted on this file, so they suit it."]
-    if data.sha256 != provenance.data_sha256:
-        return []
-    if data.splits is not None:
-        return [
-            "The model was trained on this file. Its test rows are new to the model only if "
-            "training used the same --splits-column."
-        ]
-    return [
-        "Warning: the model was trained on this file, so its errors here are smaller than on new "
-        "molecules. Use other measurements, or the --splits-column that training used."
-    ]
 
 
 def _refuse_logarithms(columns: Sequence[str], targets: Sequence[Target]) -> None:

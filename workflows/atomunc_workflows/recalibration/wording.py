@@ -6,6 +6,8 @@ from atomunc_workflows.recalibration.rescaling import likely_coverage
 
 # Error bars five times wider more often mean a mistake than a hard data set.
 SUSPECT_FACTOR = 25
+# Errors on its own training rows are about this much smaller than a model expects.
+TRAINING_ROWS_FACTOR = 0.6
 
 
 def compare(change: TargetChange) -> list[tuple[str, str, str]]:
@@ -48,5 +50,10 @@ def _remarks_on(change: TargetChange) -> list[str]:
         found.append(
             f"Warning: {name} misses by far more than the model expected. Check the units, and "
             "look for mistyped values with: atomunc evaluate --report"
+        )
+    if factor < TRAINING_ROWS_FACTOR:
+        found.append(
+            f"Warning: {name} misses by much less than the model expected. If it was trained on "
+            "these molecules, the new error bars are too narrow for any others."
         )
     return found

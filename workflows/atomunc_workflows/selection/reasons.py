@@ -21,7 +21,7 @@ def reason(predictions: Predictions, index: int, goal: Goal, similar: float) -> 
     else:
         count = int(float(f"{round(similar):.2g}"))
         noun = "molecule" if count == 1 else "molecules"
-        sentences.append(f"It would also teach about roughly {count:,} similar {noun} in the pool.")
+        sentences.append(f"It stands for about {count:,} similar {noun} in the pool.")
     return " ".join(filter(None, sentences))
 
 
