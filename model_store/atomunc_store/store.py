@@ -1,5 +1,6 @@
 """Named, numbered models: a user's own store laid over the built-in ones."""
 
+import logging
 from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 
 BUILT_IN_FOLDER = Path(__file__).parent / "builtin"
 
+logger = logging.getLogger("atomunc.store")
+
 
 class ModelStore:
     """A reference is NAME, for the promoted version, or NAME@3.
@@ -38,6 +41,7 @@ class ModelStore:
         self._own = Shelf(objects)
         is_built_in = objects.folder is not None and objects.folder.resolve() == built_in.resolve()
         self._built_in = self._own if is_built_in else Shelf(Objects(str(built_in)))
+        self._may_be_misspelt = bool(location) or "store" in settings.model_fields_set
 
     def names(self) -> list[str]:
         return sorted({*self._own.names(), *self._built_in.names()})
@@ -142,4 +146,12 @@ class ModelStore:
     def _find(self, reference: str) -> tuple[Shelf, Manifest]:
         name, version = parse_reference(reference)
         shelf, version = self._lineage(name).find(version)
+        self._warn_once_if_absent()
         return shelf, shelf.manifest(name, version)
+
+    def _warn_once_if_absent(self) -> None:
+        """A misspelt folder would silently give the built-in model in place of the user's own."""
+        folder = self._own.objects.folder
+        if self._may_be_misspelt and folder is not None and not folder.exists():
+            logger.warning("The store %s does not exist, so only built-in models are used.", folder)
+        self._may_be_misspelt = False

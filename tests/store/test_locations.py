@@ -39,6 +39,21 @@ def test_reading_creates_nothing(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+def test_a_misspelt_folder_is_pointed_out_once_and_the_default_one_never(site, monkeypatch, caplog):
+    site.release("logd", random_bundle())
+    monkeypatch.delenv("ATOMUNC_STORE")
+    for name in ("HOME", "XDG_DATA_HOME"):
+        monkeypatch.setenv(name, site.location)
+    misspelt = f"{site.location}e"
+
+    for location in (None, site.location, misspelt):
+        store = ModelStore(location, built_in=site.built_in)
+        assert store.resolve("logd") == store.resolve("logd@1")
+
+    (message,) = caplog.messages
+    assert f"{misspelt} does not exist" in message
+
+
 @pytest.mark.parametrize("mount_point_stays", [False, True])
 def test_a_lost_folder_does_not_hand_its_names_to_the_built_ins(site, tmp_path, mount_point_stays):
     site.release("logd", random_bundle(0))
