@@ -1,6 +1,8 @@
 """Small files for the tests to read."""
 
+import csv
 import gzip
+import itertools
 
 import openpyxl
 from rdkit import Chem
@@ -39,3 +41,15 @@ def sdf_record(mol, title="", v3000=False, **fields):
     mol.SetProp("_Name", title)
     block = Chem.MolToMolBlock(mol, forceV3000=v3000)
     return block + "".join(f"> <{k}>  (1)\n{v}\n\n" for k, v in fields.items()) + "$$$$\n"
+
+
+def library(rows):
+    """CSV text of distinct molecules, of which every 97th cannot be read."""
+    links = itertools.product(["C", "O", "N", "C(C)", "C(=O)", "c1ccc(cc1)", "S"], repeat=6)
+    smiles = ("C1CC" if row % 97 == 0 else f"C{''.join(next(links))}F" for row in range(rows))
+    return "id,smiles\n" + "".join(f"{row:06},{text}\n" for row, text in enumerate(smiles))
+
+
+def read_csv(path, **dialect):
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file, **dialect))

@@ -1,4 +1,5 @@
 import csv
+import gzip
 import io
 
 import pytest
@@ -6,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from atomunc_core.errors import InvalidRequest
+from atomunc_workflows.tables import open_table
 from tests.files.samples import ASPIRIN, read, save, sdf_record
 
 HEADER = ["id", "smiles", "note"]
@@ -71,6 +73,21 @@ def test_quotes_that_only_begin_a_cell_are_part_of_its_text(tmp_path):
     assert [row.cells for row in rows] == [["CCO", '"dry" lot'], ["CCN", '5" tube']]
 
 
+@pytest.mark.parametrize("more", [0, 200])
+@pytest.mark.parametrize("last", ["z", '"z"'])
+def test_a_quote_that_is_never_closed_costs_no_row(tmp_path, more, last):
+    text = '"Title\nsmiles,note\nCCO,"open\n' + "CCC,\n" * more + f"CCN,{last}\n"
+    _, rows = read(save(tmp_path, text))
+    assert [row.cells for row in rows] == [["CCO", '"open'], *[["CCC", ""]] * more, ["CCN", "z"]]
+    assert [row.line for row in rows] == list(range(3, more + 5))
+
+
+def test_long_cells_of_many_lines_are_not_taken_for_rows(tmp_path):
+    rows = [[smiles, sdf_record("C" * 18)] for smiles in ("CCO", "CCN", "CCC")]
+    names, found = read(save(tmp_path, table_text([["mol", "drawing"], *rows])))
+    assert (names, [row.cells for row in found]) == (["mol", "drawing"], rows)
+
+
 def test_rows_know_their_line_in_the_file(tmp_path):
     _, rows = read(save(tmp_path, 'Title\n\nsmiles,note\nCCO,"two\nlines"\n\nCCN,\n'))
     assert [row.line for row in rows] == [4, 7]
@@ -130,6 +147,9 @@ def test_a_row_shifted_by_an_unquoted_comma_is_refused_with_its_text_kept(tmp_pa
     assert (shifted.problem.code, shifted.cells) == ("extra_cells", ["N", "N,CN(C)C"])
     assert good.problem is None
 
+    _, rows = read(save(tmp_path, "name,smiles,note\nN,N,CN(C)C,\nethanol,CCO,dry,\n"))
+    assert [row.problem and row.problem.code for row in rows] == ["extra_cells", None]
+
 
 @pytest.mark.parametrize(
     ("content", "name", "message"),
@@ -137,8 +157,8 @@ def test_a_row_shifted_by_an_unquoted_comma_is_refused_with_its_text_kept(tmp_pa
         (b"", "a.csv", "no rows"),
         (b"name,mass\nethanol,46\n", "a.csv", "No column holds SMILES.*'name', 'mass'"),
         (b"smiles,smiles\nCCO,CCN\n", "a.csv", "Several columns"),
-        (b'smiles,note\nCCO,"open\nCCN,x\n', "a.csv", "Line 2 .* quotation mark"),
-        ("smiles,units\nCCO,µM\n".encode("cp1252"), "a.csv", "not UTF-8.*CSV UTF-8"),
+        ("smiles,units\nCCO,µM\n".encode("cp1252"), "a.csv", "not UTF-8.*line 2.*CSV UTF-8"),
+        (gzip.compress(b"smiles\n" + b"CCO\n" * 9000)[:-9], "a.csv.gz", "cut short"),
         ("smiles\nCCO\n".encode("utf-16"), "a.txt", "not UTF-8"),
         (b"smiles\nCCO\n", "a.csv.gz", "damaged"),
         (b"smiles\nCCO\n", "a.xlsx", "not an xlsx"),
@@ -150,8 +170,8 @@ def test_a_row_shifted_by_an_unquoted_comma_is_refused_with_its_text_kept(tmp_pa
 )
 def test_an_unreadable_file_gets_its_cause(tmp_path, content, name, message):
     (tmp_path / name).write_bytes(content)
-    with pytest.raises(InvalidRequest, match=message):
-        read(tmp_path / name)
+    with pytest.raises(InvalidRequest, match=message), open_table(tmp_path / name):
+        pass
 
 
 def test_a_missing_file_or_a_folder_is_named(tmp_path):

@@ -21,7 +21,7 @@ def register(app: typer.Typer) -> None:
 
 def predict(
     smiles: Annotated[
-        list[str] | None, typer.Argument(metavar="[SMILES]...", help="Structures to score.")
+        list[str] | None, typer.Argument(metavar="SMILES", help="Structures to score.")
     ] = None,
     input_path: Annotated[
         Path | None,
@@ -83,6 +83,8 @@ def predict(
     tally = _screen_with_progress(request)
     if input_path or tally.errors:
         print(tally.summary(), file=sys.stderr)
+    if smiles and tally.errors.total() == len(smiles):
+        raise typer.Exit(2)
 
 
 def _screen_with_progress(request: "Request") -> "Tally":

@@ -44,4 +44,5 @@ def describe_skipped(skipped: Sequence[SkippedRow]) -> list[str]:
 def describe_rows(verb: str, reason: str, count: int, lines: Sequence[int], example: str) -> str:
     """One line about `count` rows, given the first of their `lines` and the first's message."""
     shown = ", ".join(map(str, lines[:MOST_LINES])) + (", ..." if count > MOST_LINES else "")
-    return f"  {verb} {count:,} ({reason}), {'line' if count == 1 else 'lines'} {shown}: {example}"
+    place = f"line {shown}" if count == 1 else f"lines {shown}; the first"
+    return f"  {verb} {count:,} ({reason}), {place}: {example}"

@@ -5,6 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Generator, Iterator
 from concurrent.futures import CancelledError
+from contextlib import suppress
 from functools import partial
 from typing import Any
 from uuid import uuid4
@@ -14,6 +15,7 @@ from atomunc_workflows.screening.scoring import Job, Scored, Scorer
 from atomunc_workflows.tables import Row
 
 CONNECT_SECONDS = 10
+PATIENT_SECONDS = 3
 CHUNKS_PER_THREAD = 3
 
 logger = logging.getLogger("atomunc.screening")
@@ -34,10 +36,13 @@ def score_on_cluster(job: Job, chunks: Iterator[list[Row]], address: str) -> Gen
         raise InvalidRequest(
             f"No Dask scheduler answers at {address} ({error}). Give its address as tcp://HOST:PORT."
         ) from error
+    lost = (distributed.KilledWorker, distributed.client.ClosedClientError, CancelledError, OSError)
+    # What a scheduler or worker raises when it cannot import our classes.
+    mismatched = (RuntimeError, ImportError, AttributeError)
     try:
         with client:
             yield from _score_in_order(client, job, chunks)
-    except (distributed.KilledWorker, CancelledError, OSError, ImportError) as error:
+    except (*lost, *mismatched) as error:
         raise AtomuncError(
             f"The cluster at {address} could not finish: {error}. Check that its scheduler and "
             "workers are running, each with this version of atomunc."
@@ -45,8 +50,6 @@ def score_on_cluster(job: Job, chunks: Iterator[list[Row]], address: str) -> Gen
 
 
 def _score_in_order(client: Any, job: Job, chunks: Iterator[list[Row]]) -> Iterator[Scored]:
-    if not client.nthreads():
-        logger.warning("The cluster has no workers yet. Waiting for one to join.")
     run = uuid4().hex
     # As a task's result the job can be rebuilt; scattered data would die with its worker.
     shared = client.submit(partial(_same, job), key=f"atomunc-model-{run}")
@@ -58,9 +61,20 @@ def _score_in_order(client: Any, job: Job, chunks: Iterator[list[Row]]) -> Itera
         waiting.append(client.submit(task, shared, key=key, priority=-index))
         # Asked each time, so that the run grows into workers that join later.
         while len(waiting) >= CHUNKS_PER_THREAD * max(sum(client.nthreads().values()), 1):
-            yield waiting.popleft().result()
+            yield _result(client, waiting.popleft())
     while waiting:
-        yield waiting.popleft().result()
+        yield _result(client, waiting.popleft())
+
+
+def _result(client: Any, future: Any) -> Scored:
+    warned = False
+    while True:
+        with suppress(TimeoutError):
+            scored: Scored = future.result(timeout=PATIENT_SECONDS)
+            return scored
+        if not warned and not client.nthreads():
+            logger.warning("The cluster has no workers. Waiting for one to join.")
+            warned = True
 
 
 def _same(job: Job) -> Job:

@@ -85,6 +85,8 @@ def _plan(table: Table, request: Request) -> Job:
     output = request.output
     if not 0 < request.coverage < 1:
         raise InvalidRequest(f"--coverage is a fraction such as 0.9, not {request.coverage:g}.")
+    if request.scheduler is not None and not request.scheduler.strip():
+        raise InvalidRequest("--scheduler is empty. Give its address as tcp://HOST:PORT.")
     if request.scheduler is not None and request.jobs is not None:
         raise InvalidRequest("--jobs counts local processes. Leave it out with --scheduler.")
     store = ModelStore(request.store)

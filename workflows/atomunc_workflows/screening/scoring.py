@@ -83,4 +83,4 @@ def predict_rows(
         Notice(row.problem.code, row.problem.message) if row.problem else error
         for row, error in zip(rows, predictions.errors, strict=True)
     ]
-    return replace(predictions, errors=errors)
+    return replace(predictions, smiles=[row.smiles for row in rows], errors=errors)

@@ -7,6 +7,7 @@ from pathlib import Path
 from atomunc_core.errors import InvalidRequest
 from atomunc_workflows.tables.formats import PARQUET, SDF, format_suffix, is_gzipped
 from atomunc_workflows.tables.readers.delimited import open_delimited
+from atomunc_workflows.tables.readers.lines import check_text
 from atomunc_workflows.tables.readers.sdf import open_sdf
 from atomunc_workflows.tables.table import Table
 
@@ -54,4 +55,5 @@ def _reader(
         from atomunc_workflows.tables.readers.parquet import open_parquet
 
         return open_parquet(path, smiles_column)
+    check_text(path)
     return (open_sdf if suffix in SDF else open_delimited)(path, smiles_column)

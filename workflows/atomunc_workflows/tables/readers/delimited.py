@@ -1,9 +1,7 @@
 """CSV with any usual separator, TSV and SMILES files."""
 
-import csv
-import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
@@ -11,74 +9,13 @@ from pathlib import Path
 from atomunc_core.errors import InvalidRequest, StructureError
 from atomunc_workflows.tables.formats import format_suffix
 from atomunc_workflows.tables.layout import HEAD_ROWS, Layout, find_layout
+from atomunc_workflows.tables.readers.dialects import Records, Separated, Spaced
 from atomunc_workflows.tables.readers.lines import open_lines
 from atomunc_workflows.tables.readers.sdf import COUNTS_LINE
-from atomunc_workflows.tables.structure_column import choose_structure_column
+from atomunc_workflows.tables.structure_column import choose_structure_column, is_structure
 from atomunc_workflows.tables.table import Column, Row, Table, is_blank
 
-Records = Iterator[tuple[int, list[str]]]
-
 SMILES_FILES = (".smi", ".smiles", ".ism", ".can", ".cxsmiles")
-# A CXSMILES block belongs to the structure, though a space comes before it.
-SMILES_THEN_REST = re.compile(r"(\S+(?: \|[^|]*\|(?!\S))?)\s*(.*)")
-
-# The default, 128 kB, would let one long comment stop a whole run.
-csv.field_size_limit(max(csv.field_size_limit(), 2**24))
-
-
-@dataclass(frozen=True, slots=True)
-class Separated:
-    separator: str
-    padded: bool = False
-
-    def split(self, lines: Iterable[str]) -> Records:
-        text = ""
-        # Strict, because an unclosed quote would otherwise swallow the rows after it.
-        reader = csv.reader(
-            (text := each for each in lines),
-            delimiter=self.separator,
-            skipinitialspace=self.padded,
-            strict=True,
-        )
-        while True:
-            line = reader.line_num + 1
-            try:
-                cells = next(reader, None)
-            except csv.Error as error:
-                if reader.line_num > line:
-                    raise InvalidRequest(
-                        f"Line {line} has a quotation mark that is never closed. Put that whole "
-                        "cell in quotes, and double the quotes inside it."
-                    ) from error
-                cells = self._split_loosely(text.rstrip("\r\n"))
-            if cells is None:
-                return
-            if not is_blank(cells):
-                yield line, cells
-
-    def _split_loosely(self, text: str) -> list[str]:
-        """Quotes around a whole cell enclose it. As in `"Batch 2" results`, others are text."""
-        mark = re.escape(self.separator)
-        cells = re.findall(rf'(?: *"((?:[^"]|"")*)" *|([^{mark}]*)){mark}', text + self.separator)
-        return [quoted.replace('""', '"') or plain for quoted, plain in cells]
-
-
-@dataclass(frozen=True, slots=True)
-class Spaced:
-    """A SMILES file. Without tabs, the last of `width` cells takes the rest of the line."""
-
-    width: int = 2
-    separator = " "
-
-    def split(self, lines: Iterable[str]) -> Records:
-        for line, text in enumerate(lines, start=1):
-            parts = SMILES_THEN_REST.match(text.strip())
-            if parts is None or text.startswith("#"):
-                continue
-            if "\t" in text.strip():
-                yield line, text.rstrip("\r\n").split("\t")
-            else:
-                yield line, [parts[1], *(parts[2].split(None, self.width - 2) or [""])]
 
 
 @dataclass(frozen=True, slots=True)
@@ -147,18 +84,14 @@ def _dialects(path: Path, text: str) -> list[Separated | Spaced]:
 
 
 def _read(dialect: Separated | Spaced, start: list[str], wanted: str | None) -> Reading | None:
-    head = []
-    # The sample may end inside a quoted cell, and a wrong dialect may fail anywhere.
-    with suppress(InvalidRequest):
-        for _, cells in dialect.split(start):
-            head.append(cells)
+    head = [cells for _, cells in dialect.split(start, cut_short=len(start) >= HEAD_ROWS)]
     return Reading(dialect, head, find_layout(head, wanted)) if head else None
 
 
 def _rows(records: Records, width: int, structure: int, separator: str) -> Iterator[Row]:
     for line, cells in records:
         problem = None
-        if len(cells) > width and not is_blank(cells[width:]):
+        if len(cells) > width and _is_shifted(cells, width, structure):
             problem = StructureError(
                 "extra_cells",
                 f"The row has {len(cells)} cells but the header has {width}. "
@@ -168,3 +101,9 @@ def _rows(records: Records, width: int, structure: int, separator: str) -> Itera
         if len(cells) != width:
             cells = (cells + [""] * width)[:width]
         yield Row(line, cells, cells[structure], problem)
+
+
+def _is_shifted(cells: list[str], width: int, structure: int) -> bool:
+    """A spare separator at the end is harmless, but `N,N,CN(C)C,` must not be scored as N."""
+    pushed = cells[structure + len(cells) - width]
+    return not is_blank(cells[width:]) or (structure > 0 and is_structure(pushed))

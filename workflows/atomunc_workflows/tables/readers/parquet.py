@@ -48,9 +48,9 @@ def _values(column: pa.Array) -> list[Any]:
     if pa.types.is_float32(column.type):
         # Through text, so that 0.1 does not become 0.10000000149.
         column = column.cast(pa.string()).cast(pa.float64())
-    elif pa.types.is_timestamp(column.type) and column.type.unit == "ns":
-        # Python's datetime has no nanoseconds.
-        column = column.cast(pa.string())
+    elif getattr(column.type, "unit", None) == "ns":
+        # Python's times have no nanoseconds.
+        column = column.cast(pa.string() if pa.types.is_timestamp(column.type) else pa.int64())
     return list(column.to_pylist())
 
 
@@ -60,3 +60,7 @@ def _explaining_failures(path: Path) -> Iterator[None]:
         yield
     except (pa.ArrowException, OSError) as error:
         raise InvalidRequest(f"{path} is damaged or is not a Parquet file: {error}") from error
+    except (ValueError, OverflowError) as error:
+        raise InvalidRequest(
+            f"{path} has a value that cannot be read ({error}). Save it without that column."
+        ) from error
