@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from atomunc.cli.options import ModelOption, StoreOption
-from atomunc_core.drawing import ColourBy, depict
+from atomunc_core.drawing import ColourBy, depict, describe_value
 from atomunc_core.errors import InvalidRequest
 
 
@@ -39,6 +39,8 @@ def explain(
         output.write_text(picture, encoding="utf-8")
     except OSError as error:
         raise InvalidRequest(f"Cannot write {output}: {error.strerror}.") from None
+    for t, predicted in enumerate(predictions.targets):
+        print(f"{predicted.name} = {describe_value(predictions, 0, t)}", file=sys.stderr)
     for warning in predictions.warnings[0]:
         print(f"Warning ({warning.code}): {warning.message}", file=sys.stderr)
     print(f"Wrote {output}, from {predictions.model}.", file=sys.stderr)

@@ -2,6 +2,6 @@
 
 from atomunc_core.drawing.layers import ColourBy
 from atomunc_core.drawing.notebook import notebook_html
-from atomunc_core.drawing.picture import depict
+from atomunc_core.drawing.picture import Svg, depict, describe_value
 
-__all__ = ["ColourBy", "depict", "notebook_html"]
+__all__ = ["ColourBy", "Svg", "depict", "describe_value", "notebook_html"]

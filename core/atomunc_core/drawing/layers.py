@@ -98,4 +98,4 @@ def _round_up(value: float) -> float:
     """To two significant figures and never zero, so that the legend's labels are exact."""
     value = max(value, 1e-30)
     step = 10.0 ** (math.floor(math.log10(value)) - 1)
-    return math.ceil(value / step) * step
+    return math.ceil(value / step - 1e-9) * step

@@ -45,5 +45,5 @@ def _row(predictions: "Predictions", i: int) -> str:
         "" if error else describe_value(predictions, i, t) for t in range(len(predictions.targets))
     ]
     notes = " ".join(notice.message for notice in ([error] if error else predictions.warnings[i]))
-    cells = [str(i), predictions.smiles[i] or "", *values, notes]
+    cells = [str(i), str(predictions.smiles[i] or ""), *values, notes]
     return f"<tr>{''.join(f'<td>{escape(cell)}</td>' for cell in cells)}</tr>"

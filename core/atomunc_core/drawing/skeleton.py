@@ -17,12 +17,15 @@ class Skeleton:
 
 def draw_skeleton(smiles: str, width: int, height: int) -> Skeleton:
     # Imported here so that the server's front process can name ColourBy without loading RDKit.
+    from rdkit.Chem import rdDepictor
     from rdkit.Chem.Draw import rdMolDraw2D
     from rdkit.Geometry import Point2D
 
     from atomunc_core.structures import read_smiles
 
     mol = read_smiles(smiles)
+    # Templates give bridged rings, such as morphine's, the shapes that chemists know.
+    rdDepictor.Compute2DCoords(mol, useRingTemplates=True)
     # Hydrogens added to show a stereocentre would look like atoms that were left unscored.
     prepared = rdMolDraw2D.PrepareMolForDrawing(mol, addChiralHs=False)
     drawer = rdMolDraw2D.MolDraw2DSVG(width, height)
