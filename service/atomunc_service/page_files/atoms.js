@@ -6,7 +6,7 @@ const FIELDS = [
   ["Contribution", (atom) => threeFigures(atom.mean)],
   ["Aleatoric share", (atom) => threeFigures(atom.aleatoric_share)],
   ["Epistemic share", (atom) => threeFigures(atom.epistemic_share)],
-  ["Times seen in training", (atom) => atom.training_count.toLocaleString("en")],
+  ["Training molecules with such an atom", (atom) => atom.training_count.toLocaleString("en")],
 ];
 const STEPS = { ArrowRight: 1, ArrowLeft: -1 };
 const pictures = byId("pictures");
@@ -14,25 +14,33 @@ const tooltip = byId("tooltip");
 let atoms = [];
 let current = null;
 
-export function showAtoms(scored, svgTexts) {
+/** `svgText` has the three pictures side by side. */
+export function showAtoms(scored, svgText) {
   atoms = scored;
-  pictures.replaceChildren(...svgTexts.map(inlinePicture));
+  pictures.replaceChildren(...separatePictures(svgText));
   const rows = atoms.map((atom) => [label(atom), ...FIELDS.map(([, text]) => text(atom))]);
-  byId("atom-table").replaceChildren(
-    ...tableParts(["Atom", ...FIELDS.map(([name]) => name)], rows, 1),
-  );
+  const [head, body] = tableParts(["Atom", ...FIELDS.map(([name]) => name)], rows, 1);
+  for (const row of body.rows) row.onpointerenter = () => choose(atoms[row.sectionRowIndex].index);
+  byId("atom-table").replaceChildren(head, body);
   choose(null);
 }
 
-function inlinePicture(text) {
-  const svg = new DOMParser().parseFromString(text, "image/svg+xml").documentElement;
-  // The page gives the footer's facts once, above, and has a fuller tooltip than the titles.
-  const footer = svg.querySelector(".footer");
-  svg.setAttribute("viewBox", `0 0 ${svg.getAttribute("width")} ${footer.dataset.top}`);
-  svg.removeAttribute("height");
-  svg.setAttribute("aria-label", svg.querySelector("text").textContent);
-  for (const part of [footer, ...svg.querySelectorAll("title, desc")]) part.remove();
-  return svg;
+/** One SVG for each panel, so that a narrow screen can stack them. */
+function separatePictures(text) {
+  const whole = new DOMParser().parseFromString(text, "image/svg+xml").documentElement;
+  // The page gives the footer's facts itself, and has a fuller tooltip than the titles.
+  for (const title of whole.querySelectorAll("title")) title.remove();
+  const height = whole.querySelector(".footer").dataset.top;
+  const panels = [...whole.querySelectorAll(".contribution, .aleatoric, .epistemic")];
+  return panels.map((panel) => {
+    const svg = whole.cloneNode();
+    svg.setAttribute("viewBox", `0 0 ${whole.getAttribute("width") / panels.length} ${height}`);
+    svg.removeAttribute("height");
+    svg.setAttribute("aria-label", panel.querySelector("text").textContent);
+    panel.removeAttribute("transform");
+    svg.append(panel);
+    return svg;
+  });
 }
 
 const label = (atom) => `${atom.element} ${atom.index}`;

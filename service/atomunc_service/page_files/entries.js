@@ -1,15 +1,21 @@
 // Turns typed or pasted text into [{smiles, id}]. The server judges the structures.
 
-// A SMILES with any CXSMILES block (which may hold commas), then a separator, then the rest.
-const LINE = /^([^\s,]+(?: +\|[^|]*\|)?)( *[\t,]|\s)\s*(.*)$/;
-const SMILES_PIECE = /^(Cl|Br|[BCNOPSFIbcnops]|\[[^\]]*\]|[-\d()=#$:/\\.%\s])+$/;
+// A SMILES with any CXSMILES block (which may hold commas), then a separator, then a name.
+const LINE = /^([^\s,;]+(?: +\|[^|]*\|)?)( *[\t,;]|\s) *([^\t]*)/;
+const SMILES_TOKENS = /^(Cl|Br|[BCNOPSFIbcnops]|\[[^\]]*\]|[-\d()=#$:/\\.%\s])+$/;
 const SMILES_HEADING = /^(canonical[_ ]|isomeric[_ ])?smiles$/i;
 
 export function readEntries(text) {
   const lines = text.split("\n").filter((line) => line.trim());
   if (lines.length === 0) return [];
   const separator = ["\t", ",", ";"].find((mark) => lines[0].includes(mark)) ?? " ";
-  const column = cells(lines[0], separator).findIndex((cell) => SMILES_HEADING.test(cell));
+  const first = cells(lines[0], separator);
+  // "CCO, CCN" alone is two molecules, not ethanol named CCN.
+  const pieces = first.filter(Boolean);
+  if (lines.length === 1 && /[,;]/.test(separator) && pieces.every(looksLikeSmiles)) {
+    return pieces.map((smiles) => ({ smiles, id: null }));
+  }
+  const column = first.findIndex((cell) => SMILES_HEADING.test(cell));
   if (column < 0) return lines.map(readLine);
   if (separator === " " && column === 0) return lines.slice(1).map(readLine);
   return lines.slice(1).map((line) => {
@@ -21,9 +27,15 @@ export function readEntries(text) {
 function readLine(line) {
   const [, smiles, separator, name] = line.trim().match(LINE) ?? [];
   // "CCCC Cl" may be a broken SMILES, not butane named Cl. Sent whole, it is refused.
-  const ambiguous = !/[\t,]/.test(separator) && SMILES_PIECE.test(name) && /[a-z]/i.test(name);
-  if (!smiles || ambiguous) return { smiles: line.trim(), id: null };
-  return { smiles, id: name || null };
+  if (!smiles || (!/[\t,;]/.test(separator) && looksLikeSmiles(name))) {
+    return { smiles: line.trim(), id: null };
+  }
+  return { smiles, id: name.trim() || null };
+}
+
+/** Names such as P0001 and CP-7 use SMILES characters, but a ring has digits on two atoms. */
+function looksLikeSmiles(text) {
+  return SMILES_TOKENS.test(text) && /[a-z]/i.test(text) && !/^\D*\d[-\d.]*$/.test(text);
 }
 
 function cells(line, separator) {

@@ -12,10 +12,15 @@ const textOrder = new Intl.Collator("en", { numeric: true });
 export function showList({ model, results }, open) {
   const properties = results.find((result) => result.properties)?.properties ?? [];
   const rows = results.map((result, n) => ({ ...result, number: n + 1 }));
-  const columns = columnsFor(properties, rows.some((row) => row.id !== null), open);
+  const columns = columnsFor(properties, rows.some((row) => row.id !== null), choose);
   const body = element("tbody");
   const more = byId("more-rows");
   let shown = ROWS_AT_A_TIME;
+
+  function choose(row, button) {
+    for (const other of body.querySelectorAll("button")) other.ariaCurrent = other === button;
+    open(row);
+  }
 
   function fill() {
     body.replaceChildren(...rows.slice(0, shown).map((row) => tableRow(row, columns)));
@@ -39,6 +44,7 @@ export function showList({ model, results }, open) {
   more.onclick = () => {
     shown += ROWS_AT_A_TIME;
     fill();
+    body.rows[shown - ROWS_AT_A_TIME].scrollIntoView({ block: "nearest" });
   };
   byId("download-csv").onclick = () =>
     download(`${model.name}-predictions.csv`, "text/csv", toCsv(model, properties, results));
@@ -52,18 +58,19 @@ export function showList({ model, results }, open) {
   byId("list").hidden = false;
 }
 
-function columnsFor(properties, named, open) {
+function columnsFor(properties, named, choose) {
   const notes = (row) => row.error?.message ?? row.warnings.map(heading).join("; ");
   const structure = (row) => {
-    const code = element("code", {}, row.smiles);
-    return row.error ? code : element("button", { type: "button", onclick: () => open(row) }, code);
+    const code = element("code", { title: row.smiles }, row.smiles);
+    const onclick = ({ currentTarget }) => choose(row, currentTarget);
+    return row.error ? code : element("button", { type: "button", onclick }, code);
   };
   return [
     { title: "#", className: "number", key: (row) => row.number },
     ...(named ? [{ title: "Name", key: (row) => row.id }] : []),
     { title: "SMILES", key: (row) => row.smiles, cell: structure },
     ...properties.flatMap(propertyColumns),
-    { title: "Notes", key: (row) => notes(row) || null },
+    { title: "Notes", className: "notes", key: (row) => notes(row) || null },
   ];
 }
 

@@ -7,7 +7,6 @@ import { readEntries } from "./entries.js";
 import { showList } from "./list.js";
 import { showMolecule } from "./molecule.js";
 
-const KINDS = ["contribution", "aleatoric", "epistemic"];
 let running = new AbortController();
 
 /** Runs one action and cancels the one before, so a slow reply never replaces a newer one. */
@@ -49,14 +48,12 @@ async function refresh(signal) {
   await listModels();
   const entries = readEntries(byId("smiles").value);
   const options = { model: byId("model").value, coverage: Number(byId("coverage").value) };
-  let reference = options.model;
+  let answered;
   try {
-    if (entries.length > 0) {
-      const load = entries.length === 1 ? loadMolecule : loadList;
-      const { name, version } = await load(entries.length === 1 ? entries[0] : entries, options, signal);
-      reference = `${name}@${version}`;
-    }
+    if (entries.length === 1) answered = await loadMolecule(entries[0], options, signal);
+    if (entries.length > 1) answered = await loadList(entries, options, signal);
   } finally {
+    const reference = answered ? `${answered.name}@${answered.version}` : options.model;
     showCard(await getJson(`models/${encodeURIComponent(reference)}`, signal));
   }
 }
@@ -65,13 +62,12 @@ async function loadList(entries, options, signal) {
   const smiles = entries.map((entry) => entry.smiles);
   const ids = entries.map((entry) => entry.id);
   const batch = await postJson("predict/batch", { ...options, smiles, ids, atoms: false }, signal);
-  const pinned = { ...options, version: batch.model.version };
   showList(batch, (row) =>
     act(async (signal) => {
       byId("molecule").hidden = true;
-      await loadMolecule(row, pinned, signal);
+      await loadMolecule(row, { ...options, version: batch.model.version }, signal);
       byId("molecule-heading").focus({ preventScroll: true });
-      byId("molecule").scrollIntoView();
+      byId("molecule").scrollIntoView({ block: "nearest" });
     }),
   );
   return batch.model;
@@ -79,21 +75,17 @@ async function loadList(entries, options, signal) {
 
 async function loadMolecule({ smiles, id }, options, signal) {
   const result = await postJson("predict", { ...options, smiles, id }, signal);
-  // Pinned, so that a promotion between two calls cannot mix versions on one page.
-  const request = { ...options, smiles, version: result.model.version };
+  const names = result.properties.map(({ name }) => name);
 
   async function draw(signal) {
-    const names = result.properties.map(({ name }) => name);
     const drawn = Math.max(names.indexOf(byId("target").value), 0);
-    const picture = { ...request, target: names[drawn] };
-    const kinds = result.properties[drawn].atoms ? KINDS : [];
-    const pictures = kinds.map((colour_by) => depict({ ...picture, colour_by }, signal));
-    showMolecule(result, drawn, await Promise.all(pictures));
+    // Pinned, so that a promotion between two calls cannot mix versions on one page.
+    const request = { ...options, version: result.model.version, smiles, target: names[drawn] };
+    const svgText = result.properties[drawn].atoms ? await depict(request, signal) : null;
+    showMolecule(result, drawn, svgText);
     byId("target").onchange = () => act(draw);
     byId("download-svg").onclick = () =>
-      act(async (signal) =>
-        download(`${result.model.name}-explained.svg`, "image/svg+xml", await depict(picture, signal)),
-      );
+      download(`${result.model.name}-explained.svg`, "image/svg+xml", svgText);
   }
 
   await draw(signal);

@@ -24,7 +24,7 @@ function renderBlock(block) {
 }
 
 function inline(text) {
-  const parts = text.split(INLINE).map((part, n) => {
+  const parts = text.trim().split(INLINE).map((part, n) => {
     if (n % 2 === 0) return part;
     if (part.startsWith("`")) return element("code", {}, part.slice(1, -1));
     if (part.startsWith("*")) return element("b", {}, part.slice(2, -2));

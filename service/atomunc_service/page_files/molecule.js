@@ -4,8 +4,8 @@ import { showAtoms } from "./atoms.js";
 import { byId, element, intervalText, threeFigures, toPrecision } from "./dom.js";
 import { heading } from "./notices.js";
 
-/** `pictures` are three SVG texts for the property at `drawn`, or none without atom values. */
-export function showMolecule(result, drawn, pictures) {
+/** `svgText` shows the property at `drawn`, and is null for a model without atom values. */
+export function showMolecule(result, drawn, svgText) {
   const { id, smiles, model, properties, warnings } = result;
   byId("molecule-heading").replaceChildren(
     id === null ? "" : `${id} `,
@@ -19,13 +19,13 @@ export function showMolecule(result, drawn, pictures) {
     ),
   );
 
-  const hasAtoms = pictures.length > 0;
+  const hasAtoms = svgText !== null;
   byId("target").replaceChildren(...properties.map(({ name }) => new Option(name, name)));
   byId("target").selectedIndex = drawn;
   byId("target-field").hidden = !hasAtoms || properties.length === 1;
   byId("download-svg").hidden = byId("explanation").hidden = !hasAtoms;
   byId("no-atoms").hidden = hasAtoms;
-  if (hasAtoms) showAtoms(properties[drawn].atoms, pictures);
+  if (hasAtoms) showAtoms(properties[drawn].atoms, svgText);
   byId("molecule").hidden = false;
 }
 
