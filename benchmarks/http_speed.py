@@ -35,6 +35,7 @@ TARGETS = {
     ("batch", "of_python_rate"): (0.7, None),
     ("batch_without_atoms", "of_python_rate"): (0.9, None),
     ("one_client", "times_live"): (None, 6),
+    ("one_httpx_client", "times_live"): (None, 6),
     ("beside_a_batch", "p99_of_batch_time"): (None, 0.1),
     ("two_cores", "times_one_core"): (1.7, None),
     ("memory", "front_mb_all"): (None, 400),
@@ -59,6 +60,19 @@ class Caller:
         reply.read()
         if reply.status != 200:
             raise RuntimeError(f"{path} answered {reply.status}.")
+        return time.perf_counter() - started
+
+
+class HttpxCaller:
+    """As most programs would call. Its own cost is in every time, which narrows their ratios."""
+
+    def __init__(self, server: Server) -> None:
+        self._client = server.client
+
+    def seconds(self, path: str, **body: Any) -> float:
+        started = time.perf_counter()
+        reply = self._client.post(path, json=body) if body else self._client.get(path)
+        reply.raise_for_status().json()
         return time.perf_counter() - started
 
 
@@ -132,8 +146,8 @@ def scaling(one: Server, two: Server, smiles: Iterator[str], rounds: int) -> Fig
     }
 
 
-def latency(server: Server, smiles: Iterator[str], rounds: int) -> Figures:
-    caller, probes, singles = Caller(server), [], []
+def latency(caller: Caller | HttpxCaller, smiles: Iterator[str], rounds: int) -> Figures:
+    probes, singles = [], []
     for _ in range(rounds):
         probes += [caller.seconds("/health/live") for _ in range(SINGLES_A_ROUND)]
         singles += [caller.seconds("/predict", smiles=s) for s in take(smiles, SINGLES_A_ROUND)]
@@ -191,7 +205,8 @@ def measure(
                 yield "batch", against_python(one, python, fresh, rounds, atoms=True)
                 yield "batch_without_atoms", against_python(one, python, fresh, rounds, atoms=False)
                 yield "two_cores", scaling(one, two, fresh, rounds)
-            yield "one_client", latency(two, fresh, rounds)
+            yield "one_client", latency(Caller(two), fresh, rounds)
+            yield "one_httpx_client", latency(HttpxCaller(two), fresh, rounds)
             yield "beside_a_batch", beside_a_batch(two, fresh)
         with serving(model, store, cores=2) as server:
             yield "memory", memory(server, smiles)

@@ -1,11 +1,11 @@
 """Descriptions of models, as this server would answer for them now."""
 
-import asyncio
 from contextlib import suppress
 from typing import Any
 
 from atomunc_core.errors import AtomuncError
 from atomunc_service.service import Service
+from atomunc_service.store_calls import look_up
 from atomunc_store.errors import StoreUnavailable
 
 
@@ -13,11 +13,11 @@ async def describe(service: Service, reference: str) -> dict[str, Any]:
     """A bare name means the version being served, which lags the store while that is at fault."""
     model = service.models.loaded(reference)
     if model is None:
-        return await asyncio.to_thread(service.store.describe, reference)
+        return await look_up(service.store.describe, reference)
     # A store that is known to be down is not asked: each try could take seconds to fail.
     if service.models.store_up:
         with suppress(AtomuncError):
-            return await asyncio.to_thread(service.store.describe, str(model.identity))
+            return await look_up(service.store.describe, str(model.identity))
     promoted = service.models.promoted.get(model.identity.name, model).identity.version
     return model.manifest.describe() | {
         "built_in": None,
@@ -31,7 +31,7 @@ async def describe_all(service: Service) -> dict[str, Any]:
     names = set(service.models.promoted)
     try:
         if service.models.store_up or not names:
-            names.update(await asyncio.to_thread(service.store.names))
+            names.update(await look_up(service.store.names))
     except StoreUnavailable:
         if not names:
             raise

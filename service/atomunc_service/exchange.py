@@ -3,8 +3,8 @@
 import asyncio
 import logging
 import re
+import secrets
 import time
-import uuid
 from contextlib import suppress
 
 from starlette.datastructures import Headers
@@ -29,12 +29,16 @@ class ExchangeMiddleware:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         started = time.perf_counter()
+        if scope["method"] == "HEAD":
+            # As uptime monitors send it. uvicorn keeps its own scope, and drops the body.
+            scope = {**scope, "method": "GET"}
         exchange = Exchange(scope, receive, send, self._service)
         request_id.set(exchange.id)
         try:
             await self._app(scope, exchange.receive, exchange.send)
         except AtomuncError as error:
-            await exchange.fail(error)
+            # The frames hold the body and often the error, a cycle that would be slow to free.
+            await exchange.fail(error.with_traceback(None))
         except Exception as error:
             log(logging.ERROR, "request_failed", error)
             await exchange.fail(Internal())
@@ -63,7 +67,7 @@ class Exchange:
 
     def __init__(self, scope: Scope, receive: Receive, send: Send, service: Service) -> None:
         offered = Headers(scope=scope).get("x-request-id", "")
-        self.id = offered if REQUEST_ID.fullmatch(offered) else uuid.uuid4().hex
+        self.id = offered if REQUEST_ID.fullmatch(offered) else secrets.token_hex(16)
         self.status = 0
         self.log_fields: dict[str, object] = {}
         scope["state"] = {**scope.get("state", {}), "log_fields": self.log_fields}

@@ -31,7 +31,7 @@ class GuardedRoute(APIRoute):
     def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
         super().__init__(path, endpoint, **options)
         body = signature(endpoint).parameters.get("body")
-        self._schema = body and body.annotation
+        self._schema = None if body is None else body.annotation
 
     async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)

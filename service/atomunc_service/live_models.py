@@ -12,6 +12,7 @@ from atomunc_service.errors import Unavailable
 from atomunc_service.logs import log
 from atomunc_service.metrics import Metrics
 from atomunc_service.settings import Settings
+from atomunc_service.store_calls import download, look_up
 from atomunc_service.workers.messages import ServedModel
 from atomunc_service.workers.pool import Pool
 from atomunc_store.errors import DamagedBundle, ModelNotFound, StoreUnavailable, UnsupportedFormat
@@ -86,7 +87,7 @@ class LiveModels:
 
     async def _poll(self) -> None:
         if not self.promoted:
-            await asyncio.to_thread(self._store.names)
+            await look_up(self._store.names)
         for name in list(self.promoted):
             try:
                 await self._load(name)
@@ -110,7 +111,7 @@ class LiveModels:
             del self._loading[reference]
 
     async def _load(self, reference: str) -> ServedModel:
-        manifest = await asyncio.to_thread(self._store.manifest, reference)
+        manifest = await look_up(self._store.manifest, reference)
         identity = manifest.identity
         with self._pool.using(identity):
             model = self.loaded(str(identity))
@@ -143,7 +144,7 @@ class LiveModels:
         if time.monotonic() < until:
             raise Unavailable(cause)
         try:
-            bundle = await asyncio.to_thread(self._store.read, str(identity))
+            bundle = await download(self._store.read, str(identity))
             model = ServedModel(identity, manifest, bundle)
             await self._pool.warm(model)
         except AtomuncError as error:

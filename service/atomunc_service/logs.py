@@ -41,5 +41,7 @@ def configure_logging(level: str) -> None:
     _logger.setLevel(level.upper())
 
 
-def log(level: int, event: str, exception: BaseException | None = None, **fields: object) -> None:
+def log(
+    level: int, event: str, exception: BaseException | None = None, /, **fields: object
+) -> None:
     _logger.log(level, event, exc_info=exception, extra={"fields": fields})

@@ -4,7 +4,7 @@ No label holds a caller's text: routes are templates, and a model is named only 
 has resolved it.
 """
 
-from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, disable_created_metrics
 
 from atomunc_core.notices import ERROR_CODES, WARNING_CODES
 
@@ -15,6 +15,7 @@ RATIOS = (0.25, 0.5, 0.75, 1, 1.5, 2, 3, 4, 6, 8, 16, 64)
 
 class Metrics:
     def __init__(self) -> None:
+        disable_created_metrics()
         self.registry = registry = CollectorRegistry()
 
         def counter(name: str, meaning: str, *labels: str) -> Counter:

@@ -16,11 +16,16 @@ MEANINGS = {
     503: "`unavailable`: shutting down, or the model cannot be loaded.",
     504: "`deadline_exceeded`",
 }
+RETRY_AFTER = {"Retry-After": {"description": "Seconds.", "schema": {"type": "integer"}}}
 OF_ANY_GUARD = (401, 413, 429, 500, 503, 504)
 
 
 def failures(body: type[BaseModel], *statuses: int) -> dict[int | str, dict[str, Any]]:
-    return {status: {"model": body, "description": MEANINGS[status]} for status in sorted(statuses)}
+    return {
+        status: {"model": body, "description": MEANINGS[status]}
+        | ({"headers": RETRY_AFTER} if status in (429, 503) else {})
+        for status in sorted(statuses)
+    }
 
 
 def describe_api(app: FastAPI, keys_required: bool, public_metrics: bool) -> None:
@@ -42,6 +47,8 @@ def describe_api(app: FastAPI, keys_required: bool, public_metrics: bool) -> Non
                     operation["security"] = [{"ApiKey": []}]
         for name in ("HTTPValidationError", "ValidationError"):
             components["schemas"].pop(name, None)
+        # Models are described without this long table.
+        components["schemas"]["Calibration"]["properties"].pop("scores", None)
         return document
 
     app.openapi = openapi  # type: ignore[method-assign]

@@ -3,8 +3,10 @@
 import asyncio
 import gc
 import logging
+import os
 import signal
 import socket
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -30,7 +32,7 @@ class HttpServer(uvicorn.Server):
 
 
 def serve(settings: Settings) -> None:
-    """Run until SIGTERM or SIGINT."""
+    """Run until SIGTERM or SIGINT, and then end the process."""
     service = Service(settings)
     with _listen(settings.host, settings.port) as listener:
         configure_logging(settings.log_level)
@@ -73,6 +75,7 @@ async def _run(service: Service, listener: socket.socket) -> None:
         for task in done:
             task.result()
         log(logging.INFO, "stopped")
+        _exit_within(FLUSH_SECONDS)
     finally:
         service.pool.stop()
 
@@ -87,6 +90,7 @@ def _http_server(service: Service) -> HttpServer:
         lifespan="off",
         log_config=None,
         access_log=False,
+        proxy_headers=False,
         server_header=False,
         timeout_keep_alive=KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=FLUSH_SECONDS,
@@ -102,6 +106,13 @@ async def _drain_on_signal(service: Service, signals: asyncio.Queue[signal.Signa
     drained = asyncio.create_task(service.admission.drain(service.settings.drain_seconds))
     impatient = asyncio.create_task(signals.get())
     await asyncio.wait((drained, impatient), return_when=asyncio.FIRST_COMPLETED)
+
+
+def _exit_within(seconds: float) -> None:
+    # A call to a store that hangs cannot be cancelled, and Python would wait for its thread.
+    timer = threading.Timer(seconds, os._exit, [0])
+    timer.daemon = True
+    timer.start()
 
 
 def _url(listener: socket.socket) -> str:

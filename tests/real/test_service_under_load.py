@@ -2,6 +2,8 @@
 
 import http.client
 import json
+import os
+import socket
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -145,3 +147,34 @@ def test_at_ten_times_capacity_replies_are_200_or_429_and_memory_is_bounded(stor
         assert peak < at_capacity + 50
         wait_for(lambda: server.metric("queue_molecules") == 0)
         assert server.client.post("/predict", json={"smiles": "CCO"}).status_code == 200
+
+
+def test_a_caller_that_never_reads_gives_up_its_place_at_the_deadline(store, folder):
+    body = json.dumps({"smiles": ["C" * 100] * 1_000}).encode()
+    head = b"POST /predict/batch HTTP/1.1\r\nHost: test\r\nContent-Length: %d\r\n\r\n" % len(body)
+    with (
+        running(folder, default_model="demo", deadline_seconds=4) as server,
+        socket.create_connection(("127.0.0.1", server.port)) as caller,
+    ):
+        caller.sendall(head + body)
+        wait_for(lambda: server.metric("requests_total", route="/predict/batch", status="504"))
+        assert server.metric("queue_molecules") == 0
+
+
+def test_a_store_that_is_silent_from_the_start_is_waited_for_and_does_not_hold_up_sigterm(
+    monkeypatch,
+):
+    for name in [name for name in os.environ if name.startswith("AWS_")]:
+        monkeypatch.delenv(name)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{silent.getsockname()[1]}")
+        monkeypatch.setenv("AWS_ACCESS_KEY_ID", "dummy")
+        monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "dummy")
+        with running("s3://models", ready=False) as server:
+            wait_for(lambda: server.events("store_unavailable"))
+            assert server.metric("store_up") == 0
+            assert server.client.get("/health/live").status_code == 200
+            assert server.client.get("/health/ready").status_code == 503
+            server.process.terminate()
+            # The S3 client's own timeout is twice this.
+            assert server.process.wait(15) == 0

@@ -2,19 +2,23 @@
 
 import asyncio
 import os
+import re
 import signal
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+from atomunc_core.cpus import cpu_allowance
 from atomunc_core.errors import InvalidRequest
 from atomunc_service.admission import Admission
 from atomunc_service.errors import DeadlineExceeded, Unavailable
 from atomunc_service.metrics import Metrics
 from atomunc_service.server import serve
-from atomunc_service.settings import Settings, read_settings
+from atomunc_service.service import Service
+from atomunc_service.settings import Settings, read_settings, unknown_variables
 from atomunc_service.workers import pool
 from atomunc_service.workers.channel import Worker, WorkerLost
 from atomunc_service.workers.messages import Ping
@@ -117,6 +121,8 @@ def test_a_port_in_use_is_named(folder):
 def test_flags_override_the_environment_and_a_bad_value_names_its_source(monkeypatch):
     monkeypatch.delenv("ATOMUNC_HOST", raising=False)
     monkeypatch.setenv("ATOMUNC_PORT", "9000")
+    monkeypatch.setenv("ATOMUNC_LOG_LEVEL", "DEBUG")
+    assert read_settings().log_level == "debug"
     assert (read_settings(port=None).port, read_settings(port=1).port) == (9000, 1)
     assert read_settings().host == "127.0.0.1"
     with pytest.raises(InvalidRequest, match="--threads is 0"):
@@ -124,3 +130,20 @@ def test_flags_override_the_environment_and_a_bad_value_names_its_source(monkeyp
     monkeypatch.setenv("ATOMUNC_PORT", "tcp://web")
     with pytest.raises(InvalidRequest, match="ATOMUNC_PORT is 'tcp://web'"):
         read_settings()
+
+
+def test_a_misspelt_variable_is_noticed(monkeypatch):
+    monkeypatch.setenv("ATOMUNC_API_KEY", "secret")
+    monkeypatch.setenv("ATOMUNC_ALLOW_REPLAY_MISMATCH", "1")
+    assert unknown_variables() == ["ATOMUNC_API_KEY"]
+
+
+def test_the_manual_lists_every_setting():
+    manual = (Path(__file__).parents[2] / "docs/operations.md").read_text()
+    listed = re.findall(r"^\| `ATOMUNC_(\w+)`", manual, re.MULTILINE)
+    assert sorted(map(str.lower, listed)) == sorted(Settings.model_fields)
+
+
+def test_workers_follow_the_cpu_allowance_unless_told():
+    assert Service(Settings(device="cpu")).pool.size == cpu_allowance()
+    assert Service(Settings(device="cpu", threads=5)).pool.size == 5

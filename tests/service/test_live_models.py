@@ -1,9 +1,16 @@
 """The server follows the store, and outlasts its faults."""
 
+import asyncio
+import threading
+
+import pytest
+
+from atomunc_service import store_calls
+from atomunc_store.errors import StoreUnavailable
 from tests.models import random_bundle
 from tests.service.comparing import failure, molecules, same
 from tests.service.faults import promote_damaged
-from tests.service.server import wait_for
+from tests.service.server import PATIENCE, wait_for
 
 
 def predict(server, model):
@@ -87,6 +94,18 @@ def test_loaded_models_outlast_a_store_outage_and_a_worker_too(server, store, fo
     wait_for(lambda: server.metric("store_up"))
     assert serving(server, "unused") == 1
     assert len(server.events("store_unavailable")) == len(server.events("store_recovered")) == 1
+
+
+def test_a_store_that_hangs_counts_as_unavailable(monkeypatch):
+    monkeypatch.setattr(store_calls, "LOOKUP_SECONDS", 0.01)
+    answered = threading.Event()
+
+    async def scenario():
+        with pytest.raises(StoreUnavailable, match="no answer"):
+            await store_calls.look_up(lambda: answered.wait(PATIENCE))
+        answered.set()
+
+    asyncio.run(scenario())
 
 
 def test_the_listing_describes_each_model_and_survives_a_broken_one(server, store, folder):

@@ -2,6 +2,7 @@
 
 import json
 import socket
+from pathlib import Path
 
 import pytest
 
@@ -34,6 +35,28 @@ def test_concurrent_requests_share_batches_and_get_their_own_answers(server, dem
     assert failure(replies[-1].result()) == (422, "invalid_smiles")
     # The first went to the idle worker at once, and the others waited together.
     assert server.metric("batch_molecules_count") - batches == 2
+
+
+def test_a_single_molecule_does_not_wait_for_a_large_batch(server, background):
+    def send(route, **body):
+        return server.client.post(route, json=body, headers={"x-request-id": "race"})
+
+    with server.frozen():
+        large = background(send, "/predict/batch", smiles=molecules(280))
+        until_admitted(server, 280)
+        single = background(send, "/predict", smiles="CCO")
+        until_admitted(server, 281)
+    assert single.result().is_success and large.result().is_success
+    until_admitted(server, 0)
+    answered = [e["route"] for e in server.events("request") if e["request_id"] == "race"]
+    assert answered == ["/predict", "/predict/batch"]
+
+
+@pytest.mark.skipif(not Path("/proc/self/maps").exists(), reason="Needs Linux.")
+def test_only_workers_load_rdkit_so_nothing_can_predict_on_the_event_loop(server):
+    assert post(server, "/depict", smiles="CCO").is_success
+    maps = [Path(f"/proc/{each.pid}/maps") for each in (server.process, *server.workers())]
+    assert ["/rdkit/" in path.read_text() for path in maps] == [False, True]
 
 
 def test_a_full_queue_refuses_at_once_while_probes_answer(server, background):

@@ -1,5 +1,6 @@
 """Bad requests get the right status, the one shape, and a message that names the cause."""
 
+import gzip
 import json
 import socket
 import urllib.request
@@ -56,6 +57,20 @@ def test_wrong_paths_and_methods_have_the_same_shape(client):
     reply = client.get("/predict")
     assert failure(reply) == (405, "method_not_allowed")
     assert reply.headers["allow"] == "POST"
+
+
+def test_head_is_answered_like_get(client):
+    reply = client.head("/health/ready")
+    assert (reply.status_code, reply.content) == (200, b"")
+    assert int(reply.headers["content-length"]) == len(client.get("/health/ready").content)
+
+
+def test_a_compressed_body_is_refused_by_name(client):
+    reply = client.post(
+        "/predict", content=gzip.compress(b"{}"), headers={"content-encoding": "gzip"}
+    )
+    assert failure(reply) == (422, "invalid_request")
+    assert "compressed" in reply.text
 
 
 @pytest.mark.parametrize(

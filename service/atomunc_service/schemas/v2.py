@@ -61,7 +61,7 @@ def _unpack(binary: bytes, count: int) -> list[str]:
 class RequestParameters(BaseModel):
     """Other parameters are ignored: clients add their own."""
 
-    coverage: Coverage = Field(DEFAULT_COVERAGE, strict=True)
+    coverage: Coverage = Field(default=DEFAULT_COVERAGE, strict=True)
 
 
 class WantedOutput(BaseModel):

@@ -42,7 +42,7 @@ class Worker(asyncio.Protocol):
             process = subprocess.Popen(
                 # -P keeps the working directory's files from shadowing our imports.
                 [sys.executable, "-P", "-m", "atomunc_service.workers.main", device],
-                stdin=theirs,
+                stdin=theirs.fileno(),
                 env=os.environ | ONE_THREAD,
             )
         worker = cls(process, patience)

@@ -4,6 +4,7 @@ import asyncio
 import contextvars
 import logging
 import time
+from collections import Counter
 
 from atomunc_core.errors import AtomuncError
 from atomunc_service.errors import Internal
@@ -81,7 +82,9 @@ class Dispatcher:
         else:
             for piece, part in zip(batch, scored.parts, strict=True):
                 piece.settle(part)
-            self._count(message, scored, time.perf_counter() - started)
+            # Queued behind the requests that were just woken, so that their replies leave first.
+            seconds = time.perf_counter() - started
+            asyncio.get_running_loop().call_soon(self._count, message, scored, seconds)
         finally:
             self._pool.release(worker)
 
@@ -103,9 +106,9 @@ class Dispatcher:
         metrics.batch_molecules.observe(len(batch.smiles))
         metrics.batch_duration.observe(seconds)
         metrics.molecules.labels(name).inc(scored.molecules)
-        for code, count in scored.errors.items():
+        for code, count in Counter(scored.errors).items():
             metrics.structure_errors.labels(name, code).inc(count)
-        for code, count in scored.warnings.items():
+        for code, count in Counter(scored.warnings).items():
             metrics.warnings.labels(name, code).inc(count)
         for target, ratios in scored.epistemic_ratios.items():
             histogram = metrics.epistemic_ratio.labels(name, target)

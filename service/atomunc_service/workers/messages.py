@@ -1,13 +1,14 @@
 """What the front process and its workers say to each other.
 
-Messages are pickled. The socket joins a parent to its own child, so both ends are trusted.
+Messages are pickled. The socket joins a parent to its own child, so both ends are trusted. Those
+on every request's path are named tuples, which pickle several times faster than dataclasses.
 """
 
 import pickle
 import struct
-from collections import Counter
-from dataclasses import dataclass, field
-from typing import Literal
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 from atomunc_core.errors import StructureError
 from atomunc_core.spec import ModelIdentity
@@ -38,8 +39,7 @@ class Ping:
     pass
 
 
-@dataclass(frozen=True, slots=True)
-class Recipe:
+class Recipe(NamedTuple):
     """Everything that requests must agree on to share a batch."""
 
     output: Literal["json", "columns", "picture"]
@@ -50,8 +50,7 @@ class Recipe:
     target: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Score:
+class Score(NamedTuple):
     """Several requests' molecules, end to end. `ids` are JSON texts."""
 
     model: ModelIdentity
@@ -61,24 +60,23 @@ class Score:
     sizes: list[int]
 
 
-@dataclass(frozen=True, slots=True)
-class Part:
+class Part(NamedTuple):
     """One request's share of a batch, ready to send, so that the front does no work per atom."""
 
     # JSON objects joined by commas, or an SVG.
     text: bytes = b""
     # For each output column, JSON values joined by commas.
-    columns: dict[str, bytes] = field(default_factory=dict)
+    columns: Mapping[str, bytes] = {}
     # Why the first molecule was refused, if it was.
     refusal: StructureError | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Scored:
+class Scored(NamedTuple):
     parts: list[Part]
     molecules: int
-    errors: Counter[str]
-    warnings: Counter[str]
+    # A code for each error or warning that was given.
+    errors: list[str]
+    warnings: list[str]
     # For each target, the scored molecules' epistemic variances over the held-out median.
     epistemic_ratios: dict[str, list[float]]
 

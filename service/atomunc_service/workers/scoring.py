@@ -2,10 +2,9 @@
 
 import itertools
 import logging
-from collections import Counter
+import math
 from typing import Any
 
-import numpy as np
 import orjson
 
 from atomunc_core.errors import AtomuncError, StructureError
@@ -95,17 +94,16 @@ def _picture(predictions: Predictions, row: int, batch: Score) -> Part:
 
 
 def _tally(predictions: Predictions, parts: list[Part]) -> Scored:
-    errors = Counter(error.code for error in predictions.errors if error)
+    errors = [error.code for error in predictions.errors if error]
     ratios = {}
-    for target, variances in zip(
-        predictions.targets, predictions.epistemic_variance.T, strict=True
-    ):
+    by_target = predictions.epistemic_variance.T.tolist()
+    for target, variances in zip(predictions.targets, by_target, strict=True):
         if (typical := target.calibration.typical_epistemic) > 0:
-            ratios[target.name] = (variances[np.isfinite(variances)] / typical).tolist()
+            ratios[target.name] = [each / typical for each in variances if math.isfinite(each)]
     return Scored(
         parts,
-        molecules=len(predictions) - errors.total(),
+        molecules=len(predictions) - len(errors),
         errors=errors,
-        warnings=Counter(each.code for row in predictions.warnings for each in row),
+        warnings=[each.code for row in predictions.warnings for each in row],
         epistemic_ratios=ratios,
     )
