@@ -69,7 +69,7 @@ def test_bounds(tmp_path):
 
 def test_values_are_missing_per_target_and_every_skipped_row_is_accounted_for(tmp_path):
     text = (
-        "SMILES,A,B,Set\n,nM,nM,\nCCO,1,NA,Train\nOCC,n.d.,<2,test\nCCC,,N/A,train\n"
+        "SMILES,A,B,Set\n,s,m,\nCCO,1,NA,Train\nOCC,n.d.,<2,test\nCCC,,N/A,train\n"
         "C1CC,1,2,train\nCCN,1,2,\nCCF,3,4, validation\n"
     )
     path = save(tmp_path, text)
@@ -137,7 +137,7 @@ def export(folder, *where, **options):
 
 
 def test_mixed_endpoints_and_units_are_refused_by_name(tmp_path):
-    with pytest.raises(InvalidRequest, match=r"3 Ki, 1 Inhibition.*3 nM, 1 uM, 1 %.*--where"):
+    with pytest.raises(InvalidRequest, match=r"3 Ki, 1 Inhibition.*3 nM, 1 uM, 1 %.*--where .*=Ki"):
         export(tmp_path)
     with pytest.raises(InvalidRequest, match=r"mixes endpoints .*2 Ki, 1 IC50"):
         export(tmp_path, "Standard Units=nM")
@@ -215,3 +215,10 @@ def test_a_relation_between_two_numbers_is_given_to_neither_unasked(tmp_path):
 def test_the_summary_shows_how_a_thousands_separator_was_read(tmp_path):
     summary = summarize(column(tmp_path, ["1,5", "1.234"]))
     assert "Line 3 has '1.234' in column 'y', which was read as 1234." in summary
+
+
+def test_a_row_of_units_under_the_header_gives_the_units(tmp_path):
+    path = save(tmp_path, "smiles,Ki\n,[mM]\nCCO,10\n")
+    assert read_labelled(path, ["Ki"], transform="p").values.tolist() == [[2]]
+    with pytest.raises(InvalidRequest, match="in mM, but nM was expected"):
+        read_labelled(path, ["Ki"], units=["nM"])

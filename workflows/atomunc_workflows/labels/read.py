@@ -49,12 +49,7 @@ def read_labelled(
         split = _optional_column(names, splits_column, "--splits-column")
         relation = _optional_column(names, relation_column, "--relation-column")
         row_filter = RowFilter(names, where or ())
-        readers = [
-            TargetReader(table, column, relation, unit, transform, row_filter.wanted.keys())
-            for column, unit in zip(
-                columns, units_per_target(units or (), target_columns or ()), strict=True
-            )
-        ]
+        given_units = units_per_target(units or (), target_columns or ())
         every_row = list(table.rows)
     row_filter.check_every_value_occurs(every_row)
 
@@ -69,7 +64,11 @@ def read_labelled(
     if not rows:
         raise InvalidRequest("\n".join([f"{path} has no usable rows.", *describe_skipped(skipped)]))
 
-    measured = [reader.read(rows) for reader in readers]
+    filtered, first = row_filter.wanted.keys(), every_row[0].cells
+    measured = [
+        TargetReader(table, column, relation, unit, transform, filtered, first[column]).read(rows)
+        for column, unit in zip(columns, given_units, strict=True)
+    ]
     splits = None if split is None else [_split_of(row, split, names[split]) for row in rows]
     notes = [note for target in measured for note in target.notes]
     notes += unused_relation_notes(names, rows, [target.relation_column for target in measured])

@@ -35,7 +35,9 @@ def describe_skipped(skipped: Sequence[SkippedRow]) -> list[str]:
     by_reason = defaultdict(list)
     for row in skipped:
         by_reason[row.reason].append(row)
-    return [
+    filtered = len(by_reason.pop("filtered", ()))
+    lines = [f"  Skipped {filtered:,} (filtered) by --where."] if filtered else []
+    return lines + [
         describe_rows("Skipped", reason, len(rows), [row.line for row in rows], rows[0].message)
         for reason, rows in by_reason.items()
     ]

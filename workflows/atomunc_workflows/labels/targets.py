@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import compress
+from statistics import mode
 from typing import NamedTuple
 
 import numpy as np
@@ -43,6 +45,8 @@ class TargetReader:
     transform: Transform | None
     # Columns that --where chose values from.
     filtered: Collection[int]
+    # The cell just under the header, where some tables keep the units.
+    first_cell: object
 
     @property
     def name(self) -> str:
@@ -77,7 +81,8 @@ class TargetReader:
 
     def _units_of(self, rows: Sequence[Row]) -> list[str | None]:
         column = units_column(self.table.names, self.column)
-        fallback = units_in_name(self.name) or self.units
+        below = cell_text(self.first_cell).strip(" ()[]")
+        fallback = units_in_name(self.name) or units_in_name(f"{self.name} {below}") or self.units
         if column is None:
             return [fallback] * len(rows)
         cells = (row.cells[column] for row in rows)
@@ -101,10 +106,12 @@ class TargetReader:
             f"{what} ({self.table.names[place]!r} has {_tally(counts)})"
             for what, place, counts in mixtures
         )
-        _, place, counts = mixtures[0]
+        place = mixtures[0][1]
+        molar = compress(rows, (molar_exponent(unit) is not None for unit in self._units_of(rows)))
+        example = mode(cell_text(row.cells[place]).strip() for row in list(molar) or rows)
         raise InvalidRequest(
             f"Column {self.name!r} mixes {found}. Choose rows with --where, as in --where "
-            f'"{self.table.names[place]}={counts.most_common(1)[0][0]}". --transform p puts '
+            f'"{self.table.names[place]}={example}". --transform p puts '
             "molar concentrations on one scale, whatever their units."
         )
 
@@ -116,7 +123,7 @@ class TargetReader:
         bounds: NDArray[np.int8],
     ) -> None:
         name = self.table.names[column]
-        for index in np.flatnonzero(~np.isnan(values)):
+        for index in np.flatnonzero(~np.isnan(values)).tolist():
             row = rows[index]
             relation = read_relation(Cell(row.line, row.cells[column]), name)
             if relation * bounds[index] < 0:

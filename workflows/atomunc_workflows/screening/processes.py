@@ -15,7 +15,7 @@ from atomunc_workflows.screening.scoring import Job, Scored, Scorer
 from atomunc_workflows.tables import Row
 
 # A worker takes about as long to start as this many chunks take to score.
-CHUNKS_WORTH_A_WORKER = 3
+CHUNKS_WORTH_A_WORKER = 2
 
 _job: Job
 _scorer: Scorer | None = None

@@ -43,7 +43,7 @@ def smiles_to_molblock(smiles: str, title: str) -> tuple[str, int]:
 
 def count_atoms(record: str) -> int:
     with rdBase.BlockLogs():
-        return Chem.MolFromMolBlock(record, sanitize=False, strictParsing=False).GetNumAtoms()
+        return int(_read_unsanitized(record).GetNumAtoms())
 
 
 def _read(record: str) -> Chem.Mol:

@@ -5,7 +5,7 @@ import os
 import secrets
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import BinaryIO, cast
 
@@ -16,10 +16,20 @@ from atomunc_workflows.tables.formats import is_gzipped
 @contextmanager
 def open_destination(path: Path | None) -> Iterator[BinaryIO]:
     """Standard output if there is no path."""
-    if path is None:
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
-        return
+    try:
+        with nullcontext(sys.stdout.buffer) if path is None else _whole_or_nothing(path) as file:
+            yield file
+            file.flush()
+    except BrokenPipeError:
+        # The reader, such as `head`, has all that it wants.
+        raise
+    except OSError as error:
+        cause = error.strerror or error
+        raise InvalidRequest(f"Cannot write {path or 'the output'}: {cause}.") from error
+
+
+@contextmanager
+def _whole_or_nothing(path: Path) -> Iterator[BinaryIO]:
     final = path.resolve()
     partial = final.with_name(f".{final.name[:50]}.{secrets.token_hex(4)}.partial")
     try:
@@ -32,7 +42,5 @@ def open_destination(path: Path | None) -> Iterator[BinaryIO]:
             file.flush()
             os.fsync(file.fileno())
         partial.replace(final)
-    except OSError as error:
-        raise InvalidRequest(f"Cannot write {path}: {error.strerror or error}.") from error
     finally:
         partial.unlink(missing_ok=True)

@@ -2,12 +2,15 @@
 
 import datetime
 import math
+import shutil
 import tempfile
 from collections.abc import Iterable
 from itertools import chain
+from pathlib import Path
 from typing import Any, BinaryIO
 
 import xlsxwriter
+from xlsxwriter.exceptions import FileCreateError
 
 from atomunc_core.errors import InvalidRequest
 from atomunc_workflows.tables.table import cell_text
@@ -33,26 +36,33 @@ class WorkbookWriter(Writer):
         ]
 
     def write(self, file: BinaryIO, chunks: Iterable[list[list[Any]]]) -> None:
-        with tempfile.TemporaryDirectory() as scratch:
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+            # xlsxwriter keeps hold of a file that it failed to write, so it gets one of its own.
+            finished = Path(scratch, "book.xlsx")
             options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
-            book = xlsxwriter.Workbook(file, options)
-            sheet = book.add_worksheet()
-            sheet.freeze_panes(1, 0)
-            sheet.set_column(0, len(self.names) - 1, 18)
-            sheet.add_write_handler(str, _write_text)
-            styles = {kind: book.add_format({"num_format": f}) for kind, f in DATE_FORMATS.items()}
-            bold = book.add_format({"bold": True})
+            book = xlsxwriter.Workbook(finished, options)
+            self._fill(book, chain.from_iterable(chunks))
             try:
-                for index, cells in enumerate(chain([self.names], chain.from_iterable(chunks))):
-                    for place, cell in enumerate(cells):
-                        style = styles.get(type(cell)) if index else bold
-                        if sheet.write(index, place, cell, style) < 0:
-                            raise InvalidRequest(
-                                f"Row {index + 1}, column {place + 1} does not fit in a workbook, "
-                                f"whose cells hold {LONGEST_CELL:,} characters. Write CSV instead."
-                            )
-            finally:
                 book.close()
+            except FileCreateError as error:
+                raise OSError(str(error)) from error
+            with finished.open("rb") as source:
+                shutil.copyfileobj(source, file)
+
+    def _fill(self, book: Any, rows: Iterable[list[Any]]) -> None:
+        sheet = book.add_worksheet()
+        sheet.freeze_panes(1, 0)
+        sheet.set_column(0, len(self.names) - 1, 18)
+        sheet.add_write_handler(str, _write_text)
+        styles = {kind: book.add_format({"num_format": f}) for kind, f in DATE_FORMATS.items()}
+        bold = book.add_format({"bold": True})
+        for index, cells in enumerate(chain([self.names], rows)):
+            for place, cell in enumerate(cells):
+                if sheet.write(index, place, cell, styles.get(type(cell)) if index else bold) < 0:
+                    raise InvalidRequest(
+                        f"Row {index + 1}, column {place + 1} does not fit in a workbook, whose "
+                        f"cells hold {LONGEST_CELL:,} characters. Write CSV instead."
+                    )
 
 
 def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> int:
