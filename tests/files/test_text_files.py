@@ -179,3 +179,10 @@ def test_a_missing_file_or_a_folder_is_named(tmp_path):
         read(tmp_path / "absent.csv")
     with pytest.raises(InvalidRequest, match="folder"):
         read(tmp_path)
+
+
+def test_identifiers_that_look_like_comments_do_not_make_the_file_be_read_whole(tmp_path):
+    path = save(tmp_path, "id,smiles\n" + "#1,CCO\n" * 50_000)
+    with open_table(path) as table:
+        assert table.fraction_read() < 0.1
+        assert sum(row.smiles == "CCO" for row in table.rows) == 50_000

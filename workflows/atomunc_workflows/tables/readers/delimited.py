@@ -52,7 +52,8 @@ def open_delimited(path: Path, smiles_column: str | None) -> Iterator[Table]:
 
 def _first_lines(lines: Iterator[str]) -> list[str]:
     start, filled = [], 0
-    for line in lines:
+    # Comments do not count towards the sample, but every identifier may begin with a # too.
+    for line in islice(lines, 20 * HEAD_ROWS):
         start.append(line)
         filled += bool(line.strip()) and not line.startswith("#")
         if filled == HEAD_ROWS:
