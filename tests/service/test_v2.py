@@ -86,6 +86,7 @@ def test_metadata_and_probes(client):
         (request(["C"], shape=[2]), 400),
         (request(["C", "N"], shape=[1, 2]), 400),
         (request([1]), 400),
+        (request(["C"], shape=[True]), 400),
         (request(["C"], shape=[10_001]), 413),
         ({**request(["C"]), "outputs": [{"name": "y_mean"}]}, 400),
         ({**request(["C"]), "parameters": {"coverage": 90}}, 400),

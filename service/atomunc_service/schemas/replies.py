@@ -30,7 +30,7 @@ class Atom(BaseModel):
     epistemic_variance: float = Field(description="The atom's own. These do not add up.")
     aleatoric_share: float = Field(description="These add up to the molecule's; may be negative.")
     epistemic_share: float = Field(description="These add up to the molecule's; may be negative.")
-    training_count: int = Field(description="How often its environment occurred in training.")
+    training_count: int = Field(description="Training molecules with an atom bonded like it.")
 
 
 class Interval(BaseModel):

@@ -11,16 +11,17 @@ from atomunc_service.admission import check_count
 from atomunc_service.schemas.requests import ASPIRIN, DEFAULT_COVERAGE, Coverage, readable
 
 _LENGTH = struct.Struct("<I")
+Count = Annotated[int, Field(ge=0, strict=True)]
 
 
 class InputParameters(BaseModel):
-    binary_data_size: int | None = Field(None, description="Bytes after the JSON, if no `data`.")
+    binary_data_size: Count | None = Field(None, description="Bytes after the JSON, if no `data`.")
 
 
 class InputTensor(BaseModel):
     name: Literal["smiles"]
     datatype: Literal["BYTES"]
-    shape: list[Annotated[int, Field(ge=0)]] = Field(
+    shape: list[Count] = Field(
         min_length=1, max_length=2, fail_fast=True, description="[n] or [n, 1]."
     )
     parameters: InputParameters | None = None
