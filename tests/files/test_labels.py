@@ -76,7 +76,7 @@ def test_values_are_missing_per_target_and_every_skipped_row_is_accounted_for(tm
     data = read_labelled(path, ["a", "b"], splits_column="set", units=["s", "m"])
     assert data.smiles == ["CCO", "OCC", "CCF"]
     np.testing.assert_array_equal(data.values, [[1, np.nan], [np.nan, 2], [3, 4]])
-    assert data.targets == (LabelColumn("A", "s"), LabelColumn("B", "m"))
+    assert data.targets == (LabelColumn("a", "s"), LabelColumn("b", "m"))
     assert data.splits.tolist() == ["train", "test", "val"]
     assert data.lines.tolist() == [3, 4, 8]
     assert data.sha256 == hashlib.sha256(text.encode()).hexdigest()
@@ -86,7 +86,7 @@ def test_values_are_missing_per_target_and_every_skipped_row_is_accounted_for(tm
     summary = summarize(data)
     assert "Using 3 of 7 rows" in summary
     assert "Skipped 1 (invalid_smiles), line 6" in summary
-    assert "B: 2 values from 2 to 4 m; 1 missing; bounds: 1 <, 0 >" in summary
+    assert "b: 2 values from 2 to 4 m; 1 missing; bounds: 1 <, 0 >" in summary
     assert "Duplicates: 1 " in summary
     assert "both in and out of test: 1" in summary
 

@@ -3,6 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -78,7 +79,11 @@ def read_labelled(
         smiles=[row.smiles.strip() for row in rows],
         values=np.column_stack([target.values for target in measured]),
         bounds=np.column_stack([target.bounds for target in measured]),
-        targets=tuple(target.column for target in measured),
+        # Named as asked for, so that a model's outputs do not depend on the header's case.
+        targets=tuple(
+            replace(target.column, name=name.strip())
+            for target, name in zip(measured, target_columns or (), strict=True)
+        ),
         splits=None if splits is None else np.array(splits),
         lines=np.array([row.line for row in rows]),
         sha256=sha256,
