@@ -8,11 +8,12 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from atomunc_workflows.evaluation.wording import describe, heading
-
 
 def print_figures(targets: Mapping[str, Mapping[str, Any]], console: Console) -> None:
     """Print a table for each target, from `{name: Scores.to_dict()}`."""
+    # This loads RDKit and SciPy, which `atomunc models list` should not wait for.
+    from atomunc_workflows.evaluation.wording import describe, heading
+
     for name, figures in targets.items():
         title = heading(name, figures.get("units"))
         print_table(title, ("", "Value", "Compare with"), describe(figures), console)
