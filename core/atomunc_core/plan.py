@@ -16,6 +16,7 @@ from atomunc_core.graphs import Graphs, scramble
 
 # Below this many atoms, finding the repeats costs more than computing them.
 FEWEST_ATOMS_TO_SHARE = 48
+TYPICAL_SIZE = 20
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -33,6 +34,8 @@ class Plan:
     atom_inputs: Singles  # (distinct atoms, ATOM_LAYOUT.width)
     atom_step: Step
     atom_rows: Ints  # (molecules, largest molecule): each atom's row of the atom step, then 0
+    sizes: Singles  # (molecules, 1): how many atoms
+    size_inputs: Singles  # (molecules, 2): 1, and the logarithm of the size over TYPICAL_SIZE
 
 
 def make_plan(graphs: Graphs, depth: int) -> Plan:
@@ -60,12 +63,17 @@ def make_plan(graphs: Graphs, depth: int) -> Plan:
     atom_inputs = ATOM_LAYOUT.encode(graphs.atom_kinds[chosen])
     around = None if states is None else atom_hashes + scramble(graphs.sum_entering(states))
     chosen, atom_rows = _distinct(around, len(atom_hashes))
+    sizes = graphs.sizes[:, None].astype(np.float32)
+    size_inputs = np.ones((len(sizes), 2), np.float32)
+    size_inputs[:, 1:] = np.log(sizes / TYPICAL_SIZE)
     return Plan(
         bond_inputs=bond_inputs,
         bond_steps=tuple(steps),
         atom_inputs=atom_inputs,
         atom_step=_step(input_rows[chosen], entering_bonds[:, chosen], rows),
         atom_rows=_or_zero(atom_rows)[_padded(graphs.atom_offsets).T],
+        sizes=sizes,
+        size_inputs=size_inputs,
     )
 
 

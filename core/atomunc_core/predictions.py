@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import orjson
@@ -12,6 +12,9 @@ from atomunc_core.arrays import Floats, Ints
 from atomunc_core.notices import Notice
 from atomunc_core.results import result_objects
 from atomunc_core.spec import ModelIdentity, Target
+
+if TYPE_CHECKING:
+    from atomunc_core.drawing import ColourBy
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -75,8 +78,16 @@ class Predictions:
     def to_json(self, ids: Sequence[Any] | None = None, mapped_smiles: bool = False) -> list[bytes]:
         return [orjson.dumps(result) for result in self.to_dicts(ids, mapped_smiles)]
 
-    def _repr_html_(self) -> str:
+    def depict(
+        self, molecule: int = 0, colour_by: "ColourBy | None" = None, target: str | None = None
+    ) -> str:
+        """An SVG of the molecule, coloured by its atoms' values. It shows itself in a notebook."""
         # Most programs never draw, and need not load those libraries.
+        from atomunc_core.drawing import depict
+
+        return depict(self, molecule, colour_by, target)
+
+    def _repr_html_(self) -> str:
         from atomunc_core.drawing import notebook_html
 
         return notebook_html(self)

@@ -28,6 +28,8 @@ class Architecture(Record):
     depth: int
     # Whether one more layer lies between the fingerprints and the heads.
     hidden_layer: bool = False
+    # Whether an atom's mean also depends on the molecule as a whole. For the atom readout.
+    context: bool = False
     readout: Readout = "atom"
     aggregation: Aggregation = "sum"
 

@@ -9,7 +9,7 @@ from atomunc_core.errors import DeviceUnavailable, InvalidRequest
 from atomunc_core.plan import Plan
 from atomunc_core.spec import Architecture, Device
 
-# Added to a fingerprint's variance before it is scaled to unit length. Padding stays zero.
+# The least squared length that a centred fingerprint is divided by, so that padding stays zero.
 EPSILON = 1e-8
 
 

@@ -6,8 +6,8 @@ import os
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 from collections.abc import Callable
+from dataclasses import fields
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 import onnxruntime
@@ -16,28 +16,29 @@ from atomunc_core.arrays import Weights
 from atomunc_core.backends import Outputs
 from atomunc_core.backends.onnx_graph import build_graph
 from atomunc_core.plan import Plan
+from atomunc_core.smiles import MAX_ATOMS
 from atomunc_core.spec import Architecture
 
 # Members run together only while their largest table still fits a core's cache.
 CACHED_FLOATS = 200_000
+_ONES = np.ones((1, MAX_ATOMS), np.float32)
 
 
 class OnnxBackend:
     def __init__(self, architecture: Architecture, weights: Weights, threads: int) -> None:
         self._architecture = architecture
-        self._session = _session(architecture, threads)
+        self._session = _session(architecture, weights["mean_head"].shape[-1], threads)
         needed = {node.name for node in self._session.get_inputs()}
         self._weights = {name: array for name, array in weights.items() if name in needed}
+        self._from_plan = needed & {field.name for field in fields(Plan)}
         self._outputs = [node.name for node in self._session.get_outputs()]
 
     def start(self, plan: Plan) -> Callable[[], Outputs]:
-        inputs: dict[str, Any] = {
-            "bond_inputs": plan.bond_inputs,
-            "atom_inputs": plan.atom_inputs,
-            "atom_rows": plan.atom_rows,
-        }
+        inputs = {name: getattr(plan, name) for name in self._from_plan}
         for number, step in enumerate((*plan.bond_steps, plan.atom_step)):
-            inputs[f"own.{number}"], inputs[f"entering.{number}"] = step.own, step.entering
+            own_table = plan.atom_inputs if step is plan.atom_step else plan.bond_inputs
+            terms = np.concatenate([step.own[None], step.entering + len(own_table)])
+            inputs[f"terms.{number}"], inputs[f"ones.{number}"] = terms, _ONES[:, : len(terms)]
 
         members = self._architecture.members
         largest = plan.atom_step.entering.size * self._architecture.width
@@ -58,7 +59,7 @@ class OnnxBackend:
 
 # Models of one architecture share a session, and so its working memory.
 @lru_cache(maxsize=8)
-def _session(architecture: Architecture, threads: int) -> onnxruntime.InferenceSession:
+def _session(architecture: Architecture, targets: int, threads: int) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     # The default pool is sized from the host's cores, whatever a container is allowed.
     options.intra_op_num_threads = threads
@@ -67,5 +68,5 @@ def _session(architecture: Architecture, threads: int) -> onnxruntime.InferenceS
     options.enable_mem_pattern = False
     options.log_severity_level = 3
     return onnxruntime.InferenceSession(
-        build_graph(architecture), options, providers=["CPUExecutionProvider"]
+        build_graph(architecture, targets), options, providers=["CPUExecutionProvider"]
     )

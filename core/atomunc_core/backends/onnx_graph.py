@@ -9,6 +9,7 @@ from atomunc_core.backends import EPSILON
 from atomunc_core.spec import Architecture
 
 OPSET, IR_VERSION = 18, 9
+_SWAP = (0, 1, 3, 2)
 
 
 class _Graph:
@@ -40,14 +41,26 @@ class _Graph:
     def gather(self, table: str, rows: str) -> str:
         return self("Gather", table, rows, axis=1)
 
-    def sum(self, values: str, axis: int) -> str:
-        return self("ReduceSum", values, self.constant([axis]), keepdims=0)
+    def reshape(self, values: str, *shape: int) -> str:
+        """A 0 keeps that axis as it is."""
+        return self("Reshape", values, self.constant(shape))
+
+    def split(self, values: str, axis: int, *lengths: int) -> list[str]:
+        name = f"Split{len(self.nodes)}"
+        parts = [f"{name}.{part}" for part in range(len(lengths))]
+        inputs = [values, self.constant(lengths)]
+        self.nodes.append(helper.make_node("Split", inputs, parts, name, axis=axis))
+        return parts
 
 
-def build_graph(architecture: Architecture) -> bytes:
+def build_graph(architecture: Architecture, targets: int) -> bytes:
     """Its outputs are those of `Outputs`, in order."""
     graph = _Graph()
-    outputs = _read_out(graph, architecture, _fingerprints(graph, architecture))
+    atoms = _fingerprints(graph, architecture)
+    if architecture.readout == "atom":
+        outputs = _read_atoms(graph, architecture, atoms, targets)
+    else:
+        outputs = _read_molecules(graph, architecture, atoms)
     body = helper.make_graph(
         graph.nodes,
         "atomunc",
@@ -63,9 +76,11 @@ def build_graph(architecture: Architecture) -> bytes:
 
 def _fingerprints(graph: _Graph, architecture: Architecture) -> str:
     def advance(step: int, inputs: str, messages: str) -> str:
-        own = graph.gather(inputs, graph.rows(f"own.{step}"))
-        entering = graph.gather(messages, graph.rows(f"entering.{step}"))
-        return graph("Relu", graph("Add", own, graph.sum(entering, 1)))
+        table = graph("Concat", inputs, messages, axis=1)
+        terms = graph.reshape(graph.gather(table, graph.rows(f"terms.{step}")), 0, 0, -1)
+        # ReduceSum over a middle axis is several times slower than a product with ones.
+        total = graph("MatMul", graph.input(f"ones.{step}"), terms)
+        return graph("Relu", graph.reshape(total, 0, -1, architecture.width))
 
     bonds = graph.layer(graph.input("bond_inputs"), "bond_input")
     states = graph("Relu", bonds)
@@ -75,27 +90,57 @@ def _fingerprints(graph: _Graph, architecture: Architecture) -> str:
     return advance(architecture.depth - 1, atoms, graph.layer(states, "atom_message"))
 
 
-def _read_out(graph: _Graph, architecture: Architecture, atoms: str) -> list[str]:
+def _heads(graph: _Graph, architecture: Architecture, table: str) -> tuple[str, str]:
+    if architecture.hidden_layer:
+        table = graph("Relu", graph.layer(table, "hidden"))
+    signed = graph("Add", graph.layer(table, "std_head"), graph.input("std_bias"))
+    return graph.layer(table, "mean_head"), graph("Abs", signed)
+
+
+def _read_molecules(graph: _Graph, architecture: Architecture, atoms: str) -> list[str]:
+    placed = graph.gather(atoms, graph.rows("atom_rows"))
+    molecules = graph("ReduceSum", placed, graph.constant([2]), keepdims=0)
+    if architecture.aggregation == "mean":
+        molecules = graph("Div", molecules, graph.input("sizes"))
+    mean, std = (graph.reshape(head, 0, 0, 1, -1) for head in _heads(graph, architecture, molecules))
+    return [mean, std, graph("Mul", std, std)]
+
+
+def _read_atoms(graph: _Graph, architecture: Architecture, atoms: str, targets: int) -> list[str]:
+    """The unit vectors are never formed: centring a sum centres its terms, and the lengths go
+    into the weights. So the placed fingerprints are read just twice, to pool and to project."""
+    width, last = architecture.width, graph.constant([-1])
+    mean, std = _heads(graph, architecture, atoms)
+    scaled_sum = graph("MatMul", atoms, graph.constant(np.full((width, 1), width**-0.5), np.float32))
+    squares = graph("ReduceSumSquare", atoms, last)
+    centred_squares = graph("Sub", squares, graph("Mul", scaled_sum, scaled_sum))
+    floor = graph.constant(EPSILON, np.float32)
+    weight = graph("Div", std, graph("Sqrt", graph("Max", centred_squares, floor)))
+
     rows = graph.rows("atom_rows")
+    present = graph("Sign", scaled_sum)
+    small = graph.gather(graph("Concat", mean, std, weight, present, axis=2), rows)
+    mean, std, pooling = graph.split(small, 3, targets, targets, targets + 1)
+    placed = graph.gather(atoms, rows)
+    pooled = graph("MatMul", graph("Transpose", pooling, perm=_SWAP), placed)
+    resultant, summed = graph.split(pooled, 2, targets, 1)
+    readers = graph("Sub", resultant, graph("ReduceMean", resultant, last))
+    if architecture.context:
+        readers = graph("Concat", readers, _context(graph, architecture, summed), axis=2)
 
-    def heads(table: str) -> tuple[str, str]:
-        if architecture.hidden_layer:
-            table = graph("Relu", graph.layer(table, "hidden"))
-        signed = graph("Add", graph.layer(table, "std_head"), graph.input("std_bias"))
-        return graph.layer(table, "mean_head"), graph("Abs", signed)
+    along = graph("MatMul", placed, graph("Transpose", readers, perm=_SWAP))
+    if architecture.context:
+        along, in_context = graph.split(along, 3, targets, targets)
+        mean = graph("Add", mean, in_context)
+    return [mean, std, graph("Mul", graph.split(pooling, 3, targets, 1)[0], along)]
 
-    if architecture.readout == "molecule":
-        molecules = graph.sum(graph.gather(atoms, rows), 2)
-        if architecture.aggregation == "mean":
-            present = graph("Cast", graph("Sign", rows), to=TensorProto.FLOAT)
-            molecules = graph("Div", molecules, graph("ReduceSum", present, graph.constant([1])))
-        mean, std = (graph("Unsqueeze", head, graph.constant([2])) for head in heads(molecules))
-        return [mean, std, graph("Mul", std, std)]
 
-    mean, std = (graph.gather(head, rows) for head in heads(atoms))
-    unit_length = graph.constant(np.full(architecture.width, architecture.width**-0.5), np.float32)
-    placed = graph.gather(graph("LayerNormalization", atoms, unit_length, epsilon=EPSILON), rows)
-    swap = [0, 1, 3, 2]
-    resultant = graph("MatMul", graph("Transpose", std, perm=swap), placed)
-    along = graph("MatMul", placed, graph("Transpose", resultant, perm=swap))
-    return [mean, std, graph("Mul", std, along)]
+def _context(graph: _Graph, architecture: Architecture, summed: str) -> str:
+    sizes = graph.input("sizes")
+    average = graph("Div", graph.reshape(summed, 0, 0, -1), sizes)
+    of_size = graph.layer(graph.input("size_inputs"), "context_size")
+    state = graph("Tanh", graph("Add", graph.layer(average, "context"), of_size))
+    head = graph.layer(state, "context_head")
+    if architecture.aggregation == "sum":
+        head = graph("Div", head, sizes)
+    return graph.reshape(head, 0, 0, -1, architecture.width)

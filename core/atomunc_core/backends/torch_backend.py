@@ -6,7 +6,7 @@ import torch
 
 from atomunc_core.arrays import Weights
 from atomunc_core.backends import OutOfMemory, Outputs
-from atomunc_core.backends import torch_network as network
+from atomunc_core.backends.torch_network import read_places
 from atomunc_core.plan import Plan
 from atomunc_core.spec import Architecture
 
@@ -22,16 +22,8 @@ class TorchBackend:
     def start(self, plan: Plan) -> Callable[[], Outputs]:
         try:
             with torch.inference_mode():
-                stacked = self._launch(plan)
+                stacked = torch.stack(read_places(self._parameters, self._architecture, plan))
         except torch.OutOfMemoryError:
             raise OutOfMemory from None
         # Only the copy to the host waits for the device.
         return lambda: Outputs(*stacked.cpu().numpy())
-
-    def _launch(self, plan: Plan) -> torch.Tensor:
-        parameters, architecture = self._parameters, self._architecture
-        atom_rows = torch.as_tensor(plan.atom_rows, device=self._device)
-        atoms = network.fingerprints(parameters, architecture, plan)
-        features, directions, rows = network.head_inputs(parameters, architecture, atoms, atom_rows)
-        mean = network.means(parameters, features, rows)
-        return torch.stack([mean, *network.spreads(parameters, features, directions, rows)])

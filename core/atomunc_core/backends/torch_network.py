@@ -1,12 +1,11 @@
 """The D-MPNN in torch, for training and for GPUs. Tensors are (members, rows, width)."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
+from atomunc_core.arrays import Singles
 from atomunc_core.backends import EPSILON
 from atomunc_core.backends.torch_sums import sum_rows
 from atomunc_core.plan import Plan, Step
@@ -15,56 +14,87 @@ from atomunc_core.spec import Architecture
 Parameters = Mapping[str, Tensor]
 
 
-def fingerprints(parameters: Parameters, architecture: Architecture, plan: Plan) -> Tensor:
+def fingerprints(parameters: Parameters, plan: Plan) -> Tensor:
     """One row for each distinct atom of the plan."""
-    device = parameters["bond_input"].device
 
-    def inputs(rows: Any, name: str) -> Tensor:
-        return torch.as_tensor(rows, device=device) @ parameters[name]
+    def advance(step: Step, inputs: Tensor, messages: Tensor) -> Tensor:
+        return (sum_rows(messages, step.entering) + sum_rows(inputs, step.own[None])).relu_()
 
-    bonds = inputs(plan.bond_inputs, "bond_input")
+    bonds = _layer(plan.bond_inputs, parameters["bond_input"])
     states = bonds.relu()
     for number, step in enumerate(plan.bond_steps):
-        states = _advance(step, bonds, states @ parameters[f"message.{number}"])
-    atoms = inputs(plan.atom_inputs, "atom_input")
-    return _advance(plan.atom_step, atoms, states @ parameters["atom_message"])
+        states = advance(step, bonds, states @ parameters[f"message.{number}"])
+    atoms = _layer(plan.atom_inputs, parameters["atom_input"])
+    return advance(plan.atom_step, atoms, states @ parameters["atom_message"])
 
 
-def head_inputs(
-    parameters: Parameters, architecture: Architecture, atoms: Tensor, atom_rows: Tensor
-) -> tuple[Tensor, Tensor, Tensor]:
-    """What the heads read, the unit vectors that correlate atoms, and each place's row in them."""
-    if architecture.readout == "molecule":
-        atoms = gather(atoms, atom_rows).sum(2)
-        if architecture.aggregation == "mean":
-            atoms = atoms / (atom_rows > 0).sum(1, keepdim=True)
-        atom_rows = torch.arange(len(atom_rows), device=atoms.device)[:, None]
-        directions = torch.ones_like(atoms[..., :1])
-    else:
-        width = architecture.width
-        directions = functional.layer_norm(atoms, (width,), eps=EPSILON) * width**-0.5
-    features = (atoms @ parameters["hidden"]).relu() if architecture.hidden_layer else atoms
-    return features, directions, atom_rows
-
-
-def means(parameters: Parameters, features: Tensor, rows: Tensor) -> Tensor:
-    """Shape (members, molecules, places, targets)."""
-    return gather(features @ parameters["mean_head"], rows)
-
-
-def spreads(
-    parameters: Parameters, features: Tensor, directions: Tensor, rows: Tensor
+def read_molecules(
+    parameters: Parameters, architecture: Architecture, plan: Plan, atoms: Tensor
 ) -> tuple[Tensor, Tensor]:
-    """Each place's standard deviation and its share of the variance, shaped as the means."""
-    std = gather((features @ parameters["std_head"] + parameters["std_bias"]).abs(), rows)
-    placed = gather(directions, rows)
-    resultant = placed.transpose(2, 3) @ std
-    return std, std * (placed @ resultant)
+    """Means and variances, (members, molecules, targets), before any scaling by size."""
+    summed = sum_rows(atoms, plan.atom_rows.T)
+    if architecture.readout == "molecule":
+        if architecture.aggregation == "mean":
+            summed = summed / _sizes(plan, atoms)
+        mean, std = _heads(parameters, architecture, summed)
+        return mean, std**2
+
+    atom_mean, atom_std = _heads(parameters, architecture, atoms)
+    mean = sum_rows(atom_mean, plan.atom_rows.T)
+    if architecture.context:
+        mean = mean + (_context(parameters, architecture, plan, summed) * summed[:, :, None]).sum(3)
+    weighted = (atom_std / _centred_lengths(atoms))[..., None] * atoms[:, :, None]
+    resultant = sum_rows(weighted.flatten(2), plan.atom_rows.T).unflatten(2, weighted.shape[2:])
+    return mean, _centred(resultant).square().sum(3)
 
 
-def gather(table: Tensor, rows: Tensor) -> Tensor:
-    return table.index_select(1, rows.flatten()).unflatten(1, tuple(rows.shape))
+def read_places(
+    parameters: Parameters, architecture: Architecture, plan: Plan
+) -> tuple[Tensor, Tensor, Tensor]:
+    """The back ends' `Outputs`."""
+    atoms = fingerprints(parameters, plan)
+    if architecture.readout == "molecule":
+        mean, variance = (v[:, :, None] for v in read_molecules(parameters, architecture, plan, atoms))
+        return mean, variance.sqrt(), variance
+
+    rows = torch.as_tensor(plan.atom_rows, device=atoms.device)
+    mean, std = (head[:, rows] for head in _heads(parameters, architecture, atoms))
+    if architecture.context:
+        placed = atoms[:, rows]
+        mean = mean + placed @ _context(parameters, architecture, plan, placed.sum(2)).mT
+    directions = (_centred(atoms) / _centred_lengths(atoms))[:, rows]
+    return mean, std, std * (directions @ (directions.mT @ std))
 
 
-def _advance(step: Step, inputs: Tensor, messages: Tensor) -> Tensor:
-    return (sum_rows(messages, step.entering) + sum_rows(inputs, step.own[None])).relu_()
+def _heads(parameters: Parameters, architecture: Architecture, table: Tensor) -> tuple[Tensor, Tensor]:
+    if architecture.hidden_layer:
+        table = (table @ parameters["hidden"]).relu()
+    std = (table @ parameters["std_head"] + parameters["std_bias"]).abs()
+    return table @ parameters["mean_head"], std
+
+
+def _context(parameters: Parameters, architecture: Architecture, plan: Plan, summed: Tensor) -> Tensor:
+    """A second mean head, made for each molecule: (members, molecules, targets, width)."""
+    sizes = _sizes(plan, summed)
+    of_size = _layer(plan.size_inputs, parameters["context_size"])
+    head = (summed / sizes @ parameters["context"] + of_size).tanh() @ parameters["context_head"]
+    if architecture.aggregation == "sum":
+        head = head / sizes
+    return head.view(*head.shape[:2], -1, architecture.width)
+
+
+def _layer(inputs: Singles, weights: Tensor) -> Tensor:
+    shared = torch.as_tensor(inputs, device=weights.device)
+    return shared.expand(len(weights), -1, -1).bmm(weights)
+
+
+def _sizes(plan: Plan, like: Tensor) -> Tensor:
+    return torch.as_tensor(plan.sizes, device=like.device)
+
+
+def _centred(vectors: Tensor) -> Tensor:
+    return vectors - vectors.mean(-1, keepdim=True)
+
+
+def _centred_lengths(atoms: Tensor) -> Tensor:
+    return torch.linalg.vector_norm(_centred(atoms), dim=2, keepdim=True).clamp(min=EPSILON**0.5)
