@@ -8,7 +8,7 @@ import numpy as np
 from atomunc_core.arrays import Floats, Ints, Weights
 from atomunc_core.backends import Backend, OutOfMemory, Outputs
 from atomunc_core.graphs import Graphs
-from atomunc_core.plan import Plan, make_plan
+from atomunc_core.plan import TYPICAL_SIZE, Plan, make_plan
 from atomunc_core.spec import Architecture
 
 # A batch is padded to its largest molecule and its busiest atom, so odd ones run apart.
@@ -87,7 +87,7 @@ class Members:
             for values in outputs
         )
         sizes = graphs.sizes[:, None, None]
-        spread = (self._scales / sizes**self._size_exponent) ** 2
+        spread = (self._scales * (TYPICAL_SIZE / sizes) ** self._size_exponent) ** 2
         if by_atom:
             spread = spread.repeat(graphs.sizes, axis=0)
         means = mean * self._scales

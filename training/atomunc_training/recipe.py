@@ -1,0 +1,63 @@
+"""The settings of each preset. docs/method.md gives the reasons."""
+
+import math
+from dataclasses import dataclass
+
+from atomunc_core.spec import Architecture
+from atomunc_training.initial import PRETRAINED_DEPTH, PRETRAINED_WIDTH
+from atomunc_training.options import TrainOptions
+
+LARGE_ROWS = 20_000
+FEWEST_STEPS = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Recipe:
+    architecture: Architecture
+    as_published: bool
+    pretrained: bool
+    epochs: int
+    batch: int
+    learning_rate: float
+    weight_decay: float
+    # Each row's NLL is weighted by its variance to this power (Seitzer et al. 2022).
+    beta: float
+    # Epochs without a better validation loss before a member stops; None never looks.
+    patience: int | None
+
+
+def make_recipe(options: TrainOptions, rows: int) -> Recipe:
+    paper = options.preset == "paper"
+    architecture = Architecture(
+        members=options.ensemble_size or (30 if paper else 10),
+        width=options.width or (300 if paper else PRETRAINED_WIDTH),
+        depth=3 if paper else PRETRAINED_DEPTH,
+        hidden_layer=paper or options.readout == "molecule",
+        context=not paper and options.readout == "atom",
+        readout=options.readout,
+        aggregation=options.aggregation,
+    )
+    if paper:
+        return Recipe(
+            architecture,
+            as_published=True,
+            pretrained=False,
+            epochs=options.epochs or 150,
+            batch=50,
+            learning_rate=1e-3,
+            weight_decay=0,
+            beta=0,
+            patience=15,
+        )
+    batch = 128 if rows >= LARGE_ROWS else 32
+    return Recipe(
+        architecture,
+        as_published=False,
+        pretrained=options.pretrained and architecture.width == PRETRAINED_WIDTH,
+        epochs=options.epochs or max(40, min(150, math.ceil(FEWEST_STEPS * batch / rows))),
+        batch=batch,
+        learning_rate=3e-3,
+        weight_decay=0.01,
+        beta=0.5,
+        patience=None,
+    )

@@ -1,0 +1,64 @@
+"""The paper's post-hoc calibration: the variance layers alone relearn the ensemble's errors."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from atomunc_core.arrays import Ints
+from atomunc_core.parameters import VARIANCE_LAYERS
+from atomunc_training.ensemble import Ensemble, batches
+from atomunc_training.fitting import Progress, make_optimizer
+from atomunc_training.likelihood import negative_log_likelihood
+from atomunc_training.recipe import Recipe
+
+BATCH = 128
+STEPS_BETWEEN_CHECKS, MOST_CHECKS, PATIENCE = 20, 30, 3
+
+
+def retrain_variance_layers(
+    ensemble: Ensemble,
+    recipe: Recipe,
+    rows: Ints,
+    residuals: Tensor,
+    other_variance: Tensor,
+    rng: np.random.Generator,
+    progress: Progress,
+) -> None:
+    """Fit the members' mean variance, plus `other_variance`, to the `residuals` of those rows.
+
+    Both have shape (rows, targets). A member learns from the rows that it trained on, and the rows
+    kept from it decide when to stop, so those stay fit for judging the result.
+    """
+    held_out = ensemble.held_out[:, rows]
+
+    def loss(picked: Ints, variances: Tensor, counted: Tensor) -> Tensor:
+        counted = counted[:, picked]
+        aleatoric = (variances * counted).sum(0) / counted.sum(0)
+        total = aleatoric + other_variance[picked]
+        each = negative_log_likelihood(residuals[picked], total, ensemble.bounds[0, rows[picked]])
+        return (each * ensemble.labelled[0, rows[picked]]).mean()
+
+    learning, judging = ensemble.rows_where(~held_out), ensemble.rows_where(held_out)
+    if not len(learning):
+        return
+    layers = {name: ensemble.parameters[name] for name in VARIANCE_LAYERS}
+    optimizer = make_optimizer(ensemble, recipe, list(layers))
+    # With many rows to judge, checking often would take longer than learning.
+    steps = max(STEPS_BETWEEN_CHECKS, len(judging) // BATCH)
+    best, waited, kept = torch.inf, 0, {}
+    for check in range(MOST_CHECKS):
+        judged = loss(judging, ensemble.evaluate(rows[judging])[1], held_out).item()
+        waited += 1
+        if judged < best - 1e-3:
+            best, waited = judged, 0
+            kept = {name: tensor.detach().clone() for name, tensor in layers.items()}
+        if waited == PATIENCE:
+            break
+        for batch in batches(rng.choice(learning, steps * BATCH), BATCH):
+            optimizer.zero_grad()
+            loss(batch, ensemble.residuals_and_variances(rows[batch])[1], ~held_out).backward()
+            torch.nn.utils.clip_grad_norm_(layers.values(), 1.0)
+            optimizer.step()
+        progress("Calibrating", (check + 1) / MOST_CHECKS)
+    for name, tensor in kept.items():
+        layers[name].detach().copy_(tensor)
