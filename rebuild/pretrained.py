@@ -53,6 +53,7 @@ def main() -> None:
     values[:, -2:] *= IONIZATION_WEIGHT
     print(f"{len(parts):,} structures, {len(values):,} atoms.", flush=True)
     torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
     trunk = pretrain(builder.build(), values, MEMBERS, EPOCHS, lambda line: print(line, flush=True))
     save_file({name: weights.half() for name, weights in trunk.items()}, PRETRAINED_FILE)
 

@@ -17,6 +17,8 @@ from atomunc_training.initial import PRETRAINED_DEPTH, PRETRAINED_WIDTH, random_
 
 BATCH = 64
 LEARNING_RATE = 5e-3
+# Left alone, a rare group's fingerprints grow several times the usual length, and so do its errors.
+LONGEST_FINGERPRINT, LENGTH_PENALTY = 1.4, 0.5
 
 
 def pretrain(
@@ -39,14 +41,20 @@ def pretrain(
         for rows in np.array_split(rng.permutation(len(graphs)), batches):
             plan = make_plan(graphs.take(rows), architecture.depth)
             in_order = plan.atom_rows[plan.atom_rows > 0][None]
-            predicted = sum_rows(fingerprints(trunk, plan) @ head + bias, in_order)
+            atoms = fingerprints(trunk, plan)
+            predicted = sum_rows(atoms @ head + bias, in_order)
             wanted = torch.from_numpy(values[graphs.atoms_of(rows)])
             errors = (predicted - wanted.nan_to_num()) * ~wanted.isnan()
             loss = functional.smooth_l1_loss(errors, torch.zeros_like(errors), beta=0.5)
             optimizer.zero_grad()
-            (loss * members).backward()
+            ((loss + LENGTH_PENALTY * _excess_length(atoms)) * members).backward()
             optimizer.step()
             schedule.step()
             total += loss.item()
         progress(f"Pass {epoch + 1} of {epochs}: loss {total / batches:.4f}")
     return {name: tensor.detach() for name, tensor in trunk.items()}
+
+
+def _excess_length(atoms: Tensor) -> Tensor:
+    lengths = torch.linalg.vector_norm(atoms[:, 1:], dim=2)
+    return (lengths / lengths.mean(1, keepdim=True) - LONGEST_FINGERPRINT).relu().square().mean()
