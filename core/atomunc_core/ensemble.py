@@ -6,6 +6,7 @@ import numpy as np
 
 from atomunc_core.arrays import Floats, Ints
 from atomunc_core.members import MemberValues
+from atomunc_core.novelty import Prior
 
 
 class Totals(NamedTuple):
@@ -34,9 +35,9 @@ class Factors(NamedTuple):
 
 
 def combine(
-    values: MemberValues, offsets: Ints, prior: Floats, factors: Factors, atoms: bool
+    values: MemberValues, offsets: Ints, prior: Prior, factors: Factors, atoms: bool
 ) -> tuple[Totals, PerAtom | None]:
-    """`offsets` starts each molecule's places, and `prior` is (places, targets) of variance."""
+    """`offsets` starts each molecule's places."""
     members = values.mean.shape[1]
     averaging = np.full(members, 1 / members)
 
@@ -56,7 +57,7 @@ def combine(
         total(mean),
         # The shares of a variance near zero can add up to a rounding error below it.
         np.maximum(total(aleatoric_share), 0),
-        factors.disagreement * average(molecule_deviation**2) + total(prior),
+        factors.disagreement * average(molecule_deviation**2) + total(prior.share),
     )
     if not atoms:
         return totals, None
@@ -64,7 +65,7 @@ def combine(
     return totals, PerAtom(
         mean,
         factors.aleatoric * average(values.variance),
-        factors.disagreement * average(deviation**2) + prior,
+        factors.disagreement * average(deviation**2) + prior.variance,
         aleatoric_share,
-        factors.disagreement * covariance + prior,
+        factors.disagreement * covariance + prior.share,
     )

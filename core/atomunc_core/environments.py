@@ -9,7 +9,7 @@ from atomunc_core import features as f
 from atomunc_core.arrays import Hashes, Ints, Weights
 from atomunc_core.graphs import Graphs, scramble
 
-ELEMENT, NEIGHBOURHOOD, ONE_BOND, TWO_BONDS = LEVELS = range(4)
+ELEMENT, NEIGHBOURHOOD, ONE_BOND, TWO_BONDS, THREE_BONDS = LEVELS = range(5)
 
 _ALL_BUT_STEREO = ~(f.CIP.mask | f.BOND_CIP.mask)
 
@@ -18,7 +18,7 @@ def hash_environments(graphs: Graphs) -> Hashes:
     """Shape (levels, atoms), each level finer than the last.
 
     The neighbourhood is an atom's element and charge, and the elements bonded to it. The finer
-    levels know every feature of each atom and bond within one or two bonds.
+    levels know every feature of each atom and bond within one, two or three bonds.
     """
     kinds, source = graphs.atom_kinds, graphs.source
     hashes = np.empty((len(LEVELS), len(kinds)), np.uint64)
@@ -29,7 +29,7 @@ def hash_environments(graphs: Graphs) -> Hashes:
 
     bonds = (graphs.bond_kinds & _ALL_BUT_STEREO).view(np.uint64)
     inner = (kinds & _ALL_BUT_STEREO).view(np.uint64)
-    for level in (ONE_BOND, TWO_BONDS):
+    for level in (ONE_BOND, TWO_BONDS, THREE_BONDS):
         around = graphs.sum_entering(scramble(inner[source] + bonds))
         inner = hashes[level] = scramble(inner + around)
     return hashes

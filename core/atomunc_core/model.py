@@ -18,7 +18,7 @@ from atomunc_core.errors import InvalidRequest
 from atomunc_core.intervals import conformal_quantile, gaussian_scores
 from atomunc_core.members import Members, MemberValues
 from atomunc_core.notices import Notice
-from atomunc_core.novelty import Novelty, prior_terms
+from atomunc_core.novelty import Novelty, Prior, prior_amplitudes, prior_of
 from atomunc_core.parameters import RAW, VARIANCE_LAYERS, network_shapes
 from atomunc_core.predictions import AtomValues, Predictions
 from atomunc_core.spec import Device, ModelIdentity, ModelSpec
@@ -148,9 +148,11 @@ class Model:
         self, chunk: Chunk, counts: Ints, wait: Callable[[], MemberValues], atoms: bool
     ) -> _Scored:
         architecture, offsets = self.spec.architecture, chunk.graphs.atom_offsets
-        prior = prior_terms(counts, chunk.graphs.sizes, architecture.aggregation) @ self._prior
+        amplitudes = prior_amplitudes(counts, chunk.graphs.sizes, architecture.aggregation)
+        prior = prior_of(amplitudes, chunk.graphs, self._prior)
         if architecture.readout == "molecule":
-            prior, offsets = np.add.reduceat(prior, offsets[:-1]), np.arange(len(offsets))
+            whole = np.add.reduceat(prior.share, offsets[:-1])
+            prior, offsets = Prior(whole, whole), np.arange(len(offsets))
         totals, per_atom = combine(wait(), offsets, prior, self._factors, atoms)
         totals.mean[:] += self._intercepts
         return _Scored(chunk, counts, totals, per_atom)

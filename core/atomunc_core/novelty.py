@@ -5,6 +5,7 @@ So each atom also carries a prior variance, which falls as examples of its envir
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -34,11 +35,26 @@ class Novelty:
         return Familiarity(np.array(counts, np.int64), rows[NEIGHBOURHOOD])
 
 
-def prior_terms(counts: Ints, sizes: Ints, aggregation: Aggregation) -> Floats:
-    """Shape (atoms, PRIOR_TERMS). Training fits the variance that each term stands for."""
-    terms = np.empty((PRIOR_TERMS, counts.shape[1]))
-    np.divide(1, counts + 1, out=terms[:-1])
+class Prior(NamedTuple):
+    """Shape (places, targets): each place's own variance, and its share of the molecule's."""
+
+    variance: Floats
+    share: Floats
+
+
+def prior_amplitudes(counts: Ints, sizes: Ints, aggregation: Aggregation) -> Floats:
+    """Shape (PRIOR_TERMS, atoms). Training fits the variance that each term stands for."""
+    amplitudes = np.empty((PRIOR_TERMS, counts.shape[1]))
+    np.divide(1, counts + 1, out=amplitudes[:-1])
     if aggregation == "mean":
-        terms[:-1] /= sizes.repeat(sizes)
-    terms[-1] = counts[ELEMENT] == 0
-    return terms.T
+        amplitudes[:-1] /= sizes.repeat(sizes)
+    amplitudes[-1] = counts[ELEMENT] == 0
+    return amplitudes
+
+
+def prior_of(amplitudes: Floats, graphs: Graphs, term_variances: Floats) -> Prior:
+    """A new group spans several atoms and misleads about all of them at once, so within a term
+    the amplitudes add up before they are squared."""
+    summed = np.add.reduceat(amplitudes, graphs.atom_offsets[:-1], axis=1)
+    shares = amplitudes * summed.repeat(graphs.sizes, axis=1)
+    return Prior((amplitudes * amplitudes).T @ term_variances, shares.T @ term_variances)

@@ -12,6 +12,8 @@ from atomunc_core.spec import Aggregation
 
 # Neighbourhoods are many and each is rare, so their coefficients are held closer to zero.
 NEIGHBOURHOOD_SCALE = 0.5
+# It helps only where the property is nearly additive: where it leaves under this much of the spread.
+MOST_LEFT_UNEXPLAINED = 0.2
 _PENALTIES = np.logspace(-3, 3, 13)
 _ROUNDS_FOR_BOUNDS = 8
 
@@ -35,13 +37,16 @@ def fit_baseline(
     """Each member fits the rows that it `trains` on, around an intercept that all of them share."""
     counts, column_scales = _counts(graphs, neighbourhoods, aggregation)
     members, targets = trains.shape[1], values.shape[1]
-    coefficients = np.empty((counts.shape[1], members, targets))
+    coefficients = np.zeros((counts.shape[1], members, targets))
     intercepts, scales = np.empty((2, targets))
     for target in range(targets):
         labelled = ~np.isnan(values[:, target])
         rows, labels, signs = counts[labelled], values[labelled, target], bounds[labelled, target]
         ridge = _Ridge(rows)
         penalty, intercepts[target], scales[target], labels = ridge.fit_censored(labels, signs)
+        if scales[target] > MOST_LEFT_UNEXPLAINED * labels.std():
+            intercepts[target], scales[target] = labels.mean(), labels.std()
+            continue
         for member, own in enumerate(trains[labelled].T):
             gram = (rows[own].T @ rows[own]).toarray() + penalty * np.eye(rows.shape[1])
             moments = rows[own].T @ (labels[own] - intercepts[target])
@@ -51,7 +56,15 @@ def fit_baseline(
     coefficients *= column_scales[:, None, None]
     slots, by_neighbourhood = np.split(coefficients, [ATOM_LAYOUT.width])
     weights: Weights = {"baseline.slots": slots, "baseline.neighbourhoods": by_neighbourhood}
-    return Baseline(intercepts, flat.reshape(-1, members, targets) + intercepts, scales, weights)
+    predictions = flat.reshape(-1, members, targets) + intercepts
+    return Baseline(intercepts, predictions, scales, weights if coefficients.any() else {})
+
+
+def plain_scaling(values: Floats, members: int, centred: bool) -> Baseline:
+    """No regression: the network learns the labels themselves."""
+    intercepts = np.nanmean(values, axis=0) * centred
+    predictions = np.broadcast_to(intercepts, (len(values), members, len(intercepts)))
+    return Baseline(intercepts, predictions, np.nanstd(values, axis=0), {})
 
 
 def _counts(

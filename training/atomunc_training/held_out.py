@@ -7,6 +7,7 @@ import numpy as np
 from atomunc_core.arrays import Floats, Ints, Mask
 from atomunc_core.ensemble import Factors, combine
 from atomunc_core.members import MemberValues
+from atomunc_core.novelty import Prior
 from atomunc_training.ensemble import Ensemble
 
 
@@ -15,8 +16,8 @@ class HeldOut:
     """Arrays are (rows, targets), in the network's scale."""
 
     rows: Ints
-    labelled: Mask
-    bounds: Floats
+    # Labelled, and not with a bound.
+    exact: Mask
     residuals: Floats
     aleatoric: Floats
     # What the whole ensemble's disagreement would be, had none of it trained on the row.
@@ -33,19 +34,21 @@ def judge_held_out(ensemble: Ensemble) -> HeldOut:
         values.transpose(0, 1).cpu().double().numpy()[judges].reshape(len(rows), few, -1)
         for values in ensemble.evaluate(rows)
     )
-    ones = np.ones(residuals.shape[2])
+    ones, nothing = np.ones(residuals.shape[2]), np.zeros_like(residuals[:, 0])
     totals, _ = combine(
         MemberValues(residuals, variances, variances),
         np.arange(len(rows) + 1),
-        np.zeros_like(residuals[:, 0]),
+        Prior(nothing, nothing),
         Factors(ones, ones),
         atoms=False,
     )
     spread = totals.epistemic_variance * few / max(few - 1, 1)
+    if few < members:
+        # Two members give a very rough spread, so it is drawn halfway to the usual one.
+        spread = (spread + spread.mean(axis=0)) / 2
     return HeldOut(
         rows,
-        ensemble.labelled[0, rows].cpu().numpy(),
-        ensemble.bounds[0, rows].cpu().double().numpy(),
+        (ensemble.labelled & (ensemble.bounds == 0))[0, rows].cpu().numpy(),
         totals.mean,
         totals.aleatoric_variance,
         disagreement=spread * (members - 1) / members,

@@ -8,9 +8,9 @@ from torch import Tensor
 
 from atomunc_core.parameters import network_shapes
 from atomunc_core.spec import Architecture
+from atomunc_training.recipe import Recipe
 
 PRETRAINED_FILE = Path(__file__).parent / "pretrained.safetensors"
-PRETRAINED_WIDTH, PRETRAINED_DEPTH = 64, 4
 _SPREADS = {
     "bond_input": 0.1,
     "atom_input": 0.1,
@@ -30,7 +30,18 @@ def random_parameters(architecture: Architecture, targets: int, seed: int) -> di
     }
 
 
-def pretrained_parameters(members: int) -> dict[str, Tensor]:
-    """The layers up to the fingerprints. An ensemble larger than the stored one reuses them."""
-    stored = load_file(PRETRAINED_FILE)
-    return {name: of[torch.arange(members) % len(of)].float() for name, of in stored.items()}
+def starting_parameters(recipe: Recipe, targets: int, seed: int) -> dict[str, Tensor]:
+    architecture = recipe.architecture
+    parameters = random_parameters(architecture, targets, seed)
+    if recipe.pretrained:
+        # An ensemble larger than the stored one reuses its members.
+        for name, stored in load_file(PRETRAINED_FILE).items():
+            parameters[name] = stored[torch.arange(architecture.members) % len(stored)].float()
+    by_atom = architecture.readout == "atom"
+    if by_atom and (architecture.aggregation == "mean" or not recipe.as_published):
+        parameters["size_exponent"] += 1
+    if not recipe.as_published:
+        # Every molecule starts with about the labels' own variance.
+        parameters["std_head"] *= 0.02
+        parameters["std_bias"] += 0.07 if by_atom else 1
+    return parameters

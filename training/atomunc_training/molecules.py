@@ -23,6 +23,11 @@ class Molecules:
     identities: Ints
     keys: list[str]
 
+    def take(self, rows: Ints) -> "Molecules":
+        """Numbered afresh, so that the rows left out have no effect on a seeded split."""
+        keys = [self.keys[row] for row in rows]
+        return Molecules(self.graphs.take(rows), _numbered(keys), keys)
+
 
 def read_molecules(data: LabelledData, featurizer: Featurizer) -> Molecules:
     reader = ChunkReader(data.smiles, featurizer)

@@ -13,7 +13,8 @@ from atomunc_core.backends.torch_sums import sum_rows
 from atomunc_core.graphs import Graphs
 from atomunc_core.plan import make_plan
 from atomunc_core.spec import Architecture
-from atomunc_training.initial import PRETRAINED_DEPTH, PRETRAINED_WIDTH, random_parameters
+from atomunc_training.initial import random_parameters
+from atomunc_training.recipe import PRETRAINED_DEPTH, PRETRAINED_WIDTH
 
 BATCH = 64
 LEARNING_RATE = 5e-3

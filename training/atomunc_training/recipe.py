@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass
 
 from atomunc_core.spec import Architecture
-from atomunc_training.initial import PRETRAINED_DEPTH, PRETRAINED_WIDTH
 from atomunc_training.options import TrainOptions
 
+PRETRAINED_WIDTH, PRETRAINED_DEPTH = 64, 4
 LARGE_ROWS = 20_000
 FEWEST_STEPS = 1000
 

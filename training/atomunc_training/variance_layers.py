@@ -12,7 +12,8 @@ from atomunc_training.likelihood import negative_log_likelihood
 from atomunc_training.recipe import Recipe
 
 BATCH = 128
-STEPS_BETWEEN_CHECKS, MOST_CHECKS, PATIENCE = 20, 30, 3
+STEPS_BETWEEN_CHECKS, MOST_CHECKS, PATIENCE = 20, 30, 2
+MOST_JUDGED = 2000
 
 
 def retrain_variance_layers(
@@ -41,10 +42,10 @@ def retrain_variance_layers(
     learning, judging = ensemble.rows_where(~held_out), ensemble.rows_where(held_out)
     if not len(learning):
         return
+    judging = rng.permutation(judging)[:MOST_JUDGED]
     layers = {name: ensemble.parameters[name] for name in VARIANCE_LAYERS}
     optimizer = make_optimizer(ensemble, recipe, list(layers))
-    # With many rows to judge, checking often would take longer than learning.
-    steps = max(STEPS_BETWEEN_CHECKS, len(judging) // BATCH)
+    steps = max(STEPS_BETWEEN_CHECKS, len(learning) // BATCH // 4)
     best, waited, kept = torch.inf, 0, {}
     for check in range(MOST_CHECKS):
         judged = loss(judging, ensemble.evaluate(rows[judging])[1], held_out).item()

@@ -36,6 +36,7 @@ def calibrate(
     no_transform: measurement_options.NoTransformOption = False,
 ) -> None:
     """Fit a model's error bars to your own measurements, and publish that as a new version."""
+    from atomunc.cli.publishing import announce
     from atomunc_store.store import ModelStore
     from atomunc_workflows.evaluation import find_reuse, read_measurements
     from atomunc_workflows.labels import summarize
@@ -72,9 +73,7 @@ def calibrate(
         print(json.dumps({"model": asdict(identity), **result.to_dict()}, indent=2))
     else:
         _print_tables(result)
-    print(*remarks(result), f"Published {identity}, from {parent}.", sep="\n", file=sys.stderr)
-    if opened.resolve(name) != identity:
-        print(f"To make {name} mean it: atomunc models promote {identity}", file=sys.stderr)
+    announce(opened, identity, "\n".join([*remarks(result), f"Published {identity}, from {parent}."]))
 
 
 def _print_tables(result: "Recalibration") -> None:

@@ -88,7 +88,7 @@ def predict(
 
 
 def _screen_with_progress(request: "Request") -> "Tally":
-    from atomunc.cli.row_progress import row_progress
+    from atomunc.cli.progress import row_progress
     from atomunc_workflows.screening import screen
 
     # A job scheduler's SIGTERM then unwinds as Ctrl-C does, and removes the partial output.

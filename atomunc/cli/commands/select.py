@@ -35,7 +35,7 @@ def select(
     prefix: Annotated[str, typer.Option(help="Text to put before each new column's name.")] = "",
 ) -> None:
     """Pick the molecules whose measurement would teach a model most about the pool."""
-    from atomunc.cli.row_progress import row_progress
+    from atomunc.cli.progress import row_progress
     from atomunc_store.store import ModelStore
     from atomunc_workflows.selection import Request, select_from_file
 

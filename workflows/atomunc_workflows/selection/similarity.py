@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from atomunc_core.arrays import Floats
-from atomunc_core.environments import hash_environments
+from atomunc_core.environments import THREE_BONDS, hash_environments
 from atomunc_core.featurizer import GraphBuilder
 from atomunc_core.graphs import Graphs
 from atomunc_core.model import Model
@@ -28,7 +28,7 @@ def directions(
     else:
         amplitudes = np.sqrt(np.maximum(goal.combine(predictions.atom_values.epistemic_share), 0))
     levels = []
-    for hashes, weight in zip(hash_environments(graphs), LEVEL_WEIGHTS, strict=True):
+    for hashes, weight in zip(hash_environments(graphs)[:THREE_BONDS], LEVEL_WEIGHTS, strict=True):
         environments = np.unique(hashes, return_inverse=True)[1]
         level = sparse.csr_array((amplitudes, (graphs.molecule_of_atom, environments)))
         lengths = np.sqrt((level * level).sum(axis=1))

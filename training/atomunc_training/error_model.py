@@ -1,0 +1,72 @@
+"""How much of the held-out error each source of variance stands for, for one target."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import optimize
+
+from atomunc_core.arrays import Floats
+from atomunc_core.novelty import PRIOR_TERMS
+from atomunc_training.held_out import HeldOut
+
+# A heavy-tailed likelihood, so that a few mistyped labels do not decide the weights.
+DEGREES_OF_FREEDOM = 8
+LARGEST_COUNTED_Z = 3
+# Held-out rows resemble the training rows, so they cannot tell noise from ignorance well. Neither
+# may fall below this part of the squared error, or new chemistry would get no wider an interval.
+LEAST_ALEATORIC, LEAST_DISAGREEMENT = 0.2, 0.35
+MOST_FORCED_DISAGREEMENT = 2.0
+# In multiples of the labels' variance.
+UNSEEN_ELEMENT_VARIANCE = 2.0
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class ErrorModel:
+    """What multiplies each source. The prior is in the network's scale."""
+
+    aleatoric: float
+    disagreement: float
+    prior: Floats  # (PRIOR_TERMS,)
+
+    def variances(self, held: HeldOut, terms: Floats, target: int) -> tuple[Floats, Floats]:
+        """Aleatoric and epistemic, for each held-out row, as the whole ensemble would give them."""
+        epistemic = self.disagreement * held.disagreement[:, target] + terms @ self.prior
+        return self.aleatoric * held.aleatoric[:, target], epistemic
+
+
+UNCHANGED = ErrorModel(1.0, 1.0, np.zeros(PRIOR_TERMS))
+
+
+def fit_error_model(held: HeldOut, terms: Floats, target: int, label_variance: float) -> ErrorModel:
+    """`terms` is (held-out rows, PRIOR_TERMS). Its last, for an unseen element, is set by rule."""
+    rows = held.exact[:, target]
+    squares, excess = held.residuals[rows, target] ** 2, held.excess[rows, target]
+    unseen_element = UNSEEN_ELEMENT_VARIANCE * label_variance
+    fixed = excess + unseen_element * terms[rows, -1]
+    sources = np.column_stack([held.aleatoric[:, target], held.disagreement[:, target], terms])
+    sources = sources[rows, :-1]
+
+    error = max(squares.mean(), 1e-12)
+    typical = sources.mean(axis=0) / error
+    unit = np.divide(1, typical, out=np.zeros_like(typical), where=typical > 0)
+    least = np.zeros(len(typical))
+    least[:2] = LEAST_ALEATORIC, min(LEAST_DISAGREEMENT, MOST_FORCED_DISAGREEMENT * typical[1])
+    weights = unit * _most_likely(squares / error, sources * unit / error, fixed / error, least)
+
+    # The heavy-tailed fit gives a scale, which is smaller than a variance.
+    for _ in range(3):
+        weights *= np.minimum(squares / (sources @ weights + fixed), LARGEST_COUNTED_Z**2).mean()
+    return ErrorModel(weights[0], weights[1], np.append(weights[2:], unseen_element))
+
+
+def _most_likely(squares: Floats, sources: Floats, fixed: Floats, least: Floats) -> Floats:
+    def loss_and_gradient(weights: Floats) -> tuple[float, Floats]:
+        variance = sources @ weights + fixed
+        ratio = squares / variance / DEGREES_OF_FREEDOM
+        losses = np.log(variance) + (DEGREES_OF_FREEDOM + 1) * np.log1p(ratio)
+        slopes = (1 - (DEGREES_OF_FREEDOM + 1) * ratio / (1 + ratio)) / variance
+        return losses.mean(), slopes @ sources / len(squares)
+
+    bounds = [(floor, None) for floor in least]
+    best: Floats = optimize.minimize(loss_and_gradient, least + 0.05, jac=True, bounds=bounds).x
+    return best
