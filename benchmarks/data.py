@@ -3,11 +3,12 @@
 import argparse
 import csv
 import gzip
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
+from atomunc_core.structures import identity_key, parse
 from atomunc_workflows.labels import LabelledData, read_labelled
 
 
@@ -29,7 +30,8 @@ DATA_SETS = {
 
 
 def parser(description: str | None) -> argparse.ArgumentParser:
-    arguments = argparse.ArgumentParser(description=description)
+    layout = argparse.RawDescriptionHelpFormatter
+    arguments = argparse.ArgumentParser(description=description, formatter_class=layout)
     arguments.add_argument("--data", type=Path, required=True, help="The folder of data sets.")
     return arguments
 
@@ -41,11 +43,27 @@ def read(folder: Path, name: str, splits_column: str | None = None) -> LabelledD
     )
 
 
-def sample(folder: Path, name: str, count: int | None = None) -> LabelledData:
+def split_at_random(data: LabelledData) -> LabelledData:
+    """8:1:1. Training leaves out any row that repeats a test molecule."""
+    tenths = np.random.default_rng(0).permutation(len(data)) % 10
+    return replace(data, splits=np.array(["test", "val", *["train"] * 8])[tenths])
+
+
+def not_in(data: LabelledData, other: LabelledData) -> LabelledData:
+    """The rows whose molecule, salt or stereoisomer is absent from the other set."""
+    known = set(map(parent_key, other.smiles))
+    return data.take([parent_key(smiles) not in known for smiles in data.smiles])
+
+
+def parent_key(smiles: str) -> str:
+    return identity_key(parse(smiles, "parent").mol)
+
+
+def sample(folder: Path, name: str, count: int | None = None, seed: int = 0) -> LabelledData:
     """Rows in a fixed random order. Quick, since no structure is parsed."""
     found = DATA_SETS[name]
     with (gzip.open if found.file.endswith(".gz") else open)(folder / found.file, "rt") as file:
         rows = list(csv.DictReader(file))
-    rows = [rows[row] for row in np.random.default_rng(0).permutation(len(rows))[:count]]
+    rows = [rows[row] for row in np.random.default_rng(seed).permutation(len(rows))[:count]]
     smiles, values = [row["smiles"] for row in rows], [float(row[found.target]) for row in rows]
     return LabelledData.from_arrays(smiles, values, [found.target], units=[found.units])

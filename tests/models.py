@@ -30,7 +30,9 @@ SEEN = (
 def random_bundle(seed=0, targets=("y",), fragments="parent", chiral=False, **architecture):
     rng = np.random.default_rng(seed)
     by_atom = architecture.get("readout") != "molecule"
-    network = Architecture(**{"members": 4, "width": 16, "depth": 3, "context": by_atom} | architecture)
+    network = Architecture(
+        **{"members": 4, "width": 16, "depth": 3, "context": by_atom} | architecture
+    )
     featurizer = Featurizer(fragments=fragments, chiral=chiral)
     weights = {
         name: rng.normal(0, 0.15, shape).astype(np.float32)

@@ -9,4 +9,6 @@ from atomunc_store.store import ModelStore
 def announce(store: ModelStore, identity: ModelIdentity, message: str) -> None:
     print(message, file=sys.stderr)
     if store.resolve(identity.name) != identity:
-        print(f"To make {identity.name} mean it: atomunc models promote {identity}", file=sys.stderr)
+        print(
+            f"To make {identity.name} mean it: atomunc models promote {identity}", file=sys.stderr
+        )

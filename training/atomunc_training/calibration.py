@@ -82,8 +82,8 @@ def _in_units(
     aleatoric, epistemic = (scale**2 * part for part in model.variances(held, terms, target))
     exact = held.exact[:, target]
     residuals = scale * held.residuals[exact, target]
-    noise, ignorance = aleatoric[exact], (epistemic + scale**2 * held.excess[:, target])[exact]
-    deviations = np.sqrt(noise + ignorance)
+    # The few judges err a little more than the whole ensemble. Intervals keep that as a margin.
+    deviations = np.sqrt(aleatoric + epistemic)[exact]
     calibration = Calibration(
         aleatoric_factor=model.aleatoric,
         scores=compact_scores(np.abs(residuals) / deviations),
@@ -92,5 +92,6 @@ def _in_units(
         high_epistemic=float(np.quantile(epistemic, 0.99)),
     )
     reach = conformal_quantile(calibration.scores, COVERAGE) * deviations
-    figures = score(residuals, np.zeros_like(residuals), noise, ignorance, -reach, reach)
+    variances = aleatoric[exact], (epistemic + scale**2 * held.excess[:, target])[exact]
+    figures = score(residuals, np.zeros_like(residuals), *variances, -reach, reach)
     return Calibrated(calibration, model.disagreement, scale**2 * model.prior, figures)

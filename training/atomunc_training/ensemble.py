@@ -67,7 +67,9 @@ class Ensemble:
     def evaluate(self, rows: Ints) -> tuple[Tensor, Tensor]:
         """As `residuals_and_variances`, for any number of rows and with no gradient."""
         with torch.no_grad():
-            parts = [self.residuals_and_variances(part) for part in batches(rows, ROWS_WITHOUT_GRADIENT)]
+            parts = [
+                self.residuals_and_variances(part) for part in batches(rows, ROWS_WITHOUT_GRADIENT)
+            ]
         residuals, variances = zip(*parts, strict=True)
         return torch.cat(residuals, 1), torch.cat(variances, 1)
 

@@ -12,10 +12,10 @@ from atomunc_training.held_out import HeldOut
 # A heavy-tailed likelihood, so that a few mistyped labels do not decide the weights.
 DEGREES_OF_FREEDOM = 8
 LARGEST_COUNTED_Z = 3
-# Held-out rows resemble the training rows, so they cannot tell noise from ignorance well. Neither
-# may fall below this part of the squared error, or new chemistry would get no wider an interval.
-LEAST_ALEATORIC, LEAST_DISAGREEMENT = 0.2, 0.35
-MOST_FORCED_DISAGREEMENT = 2.0
+# Held-out rows resemble the training rows, so they hardly tell these sources apart, but new
+# chemistry does. Each keeps at least this part of the squared error: the aleatoric variance, the
+# members' disagreement, and the prior of each level.
+LEAST_PARTS = np.array([0.15, 0.15, 0.005, 0.02, 0.05, 0.2, 0.15])
 # In multiples of the labels' variance.
 UNSEEN_ELEMENT_VARIANCE = 2.0
 
@@ -49,8 +49,9 @@ def fit_error_model(held: HeldOut, terms: Floats, target: int, label_variance: f
     error = max(squares.mean(), 1e-12)
     typical = sources.mean(axis=0) / error
     unit = np.divide(1, typical, out=np.zeros_like(typical), where=typical > 0)
-    least = np.zeros(len(typical))
-    least[:2] = LEAST_ALEATORIC, min(LEAST_DISAGREEMENT, MOST_FORCED_DISAGREEMENT * typical[1])
+    least = LEAST_PARTS.copy()
+    # Members that agree closely and still miss point to noise, and the epistemic floors give way.
+    least[1:] *= min(1, typical[1] / least[1])
     weights = unit * _most_likely(squares / error, sources * unit / error, fixed / error, least)
 
     # The heavy-tailed fit gives a scale, which is smaller than a variance.

@@ -37,7 +37,9 @@ def fit(ensemble: Ensemble, recipe: Recipe, rng: np.random.Generator, progress: 
         for step, batch in enumerate(batches(rng.permutation(rows), recipe.batch)):
             residuals, variances = ensemble.residuals_and_variances(batch)
             losses = negative_log_likelihood(residuals, variances, ensemble.bounds[:, batch])
-            loss = (losses * variances.detach() ** recipe.beta * trains[:, batch]).sum() / len(batch)
+            loss = (losses * variances.detach() ** recipe.beta * trains[:, batch]).sum() / len(
+                batch
+            )
             optimizer.zero_grad()
             loss.backward()
             _clip_each_member(ensemble.parameters.values())

@@ -9,7 +9,12 @@ from atomunc_core.spec import Aggregation, Device, Fragments, Readout
 Preset = Literal["default", "paper"]
 Split = Literal["random", "scaffold"]
 _CHOICES = ("preset", "readout", "aggregation", "fragments", "device")
-_RANGES = {"ensemble_size": (1, 100), "epochs": (1, 100_000), "width": (4, 2048), "seed": (0, 2**32)}
+_RANGES = {
+    "ensemble_size": (1, 100),
+    "epochs": (1, 100_000),
+    "width": (4, 2048),
+    "seed": (0, 2**32),
+}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -39,4 +44,6 @@ class TrainOptions:
         allowed = {name: get_args(hints[name]) for name in _CHOICES}
         for name, choices in (allowed | {"split": (*get_args(Split), None)}).items():
             if getattr(self, name) not in choices:
-                raise InvalidRequest(f"{name} must be one of {choices}, not {getattr(self, name)!r}.")
+                raise InvalidRequest(
+                    f"{name} must be one of {choices}, not {getattr(self, name)!r}."
+                )

@@ -7,7 +7,7 @@ from atomunc_core.spec import Architecture
 from atomunc_training.options import TrainOptions
 
 PRETRAINED_WIDTH, PRETRAINED_DEPTH = 64, 4
-LARGE_ROWS = 20_000
+MEDIUM_ROWS, LARGE_ROWS = 2_000, 20_000
 FEWEST_STEPS = 1000
 
 
@@ -54,10 +54,16 @@ def make_recipe(options: TrainOptions, rows: int) -> Recipe:
         architecture,
         as_published=False,
         pretrained=options.pretrained and architecture.width == PRETRAINED_WIDTH,
-        epochs=options.epochs or max(40, min(150, math.ceil(FEWEST_STEPS * batch / rows))),
+        epochs=options.epochs or _epochs(rows, batch),
         batch=batch,
-        learning_rate=3e-3,
+        learning_rate=5e-3 if rows >= LARGE_ROWS else 3e-3,
         weight_decay=0.01,
         beta=0.5,
         patience=None,
     )
+
+
+def _epochs(rows: int, batch: int) -> int:
+    if MEDIUM_ROWS <= rows < LARGE_ROWS:
+        return 60
+    return max(40, min(150, math.ceil(FEWEST_STEPS * batch / rows)))

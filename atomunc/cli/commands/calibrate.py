@@ -73,7 +73,9 @@ def calibrate(
         print(json.dumps({"model": asdict(identity), **result.to_dict()}, indent=2))
     else:
         _print_tables(result)
-    announce(opened, identity, "\n".join([*remarks(result), f"Published {identity}, from {parent}."]))
+    announce(
+        opened, identity, "\n".join([*remarks(result), f"Published {identity}, from {parent}."])
+    )
 
 
 def _print_tables(result: "Recalibration") -> None:

@@ -59,7 +59,9 @@ class OnnxBackend:
 
 # Models of one architecture share a session, and so its working memory.
 @lru_cache(maxsize=8)
-def _session(architecture: Architecture, targets: int, threads: int) -> onnxruntime.InferenceSession:
+def _session(
+    architecture: Architecture, targets: int, threads: int
+) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     # The default pool is sized from the host's cores, whatever a container is allowed.
     options.intra_op_num_threads = threads

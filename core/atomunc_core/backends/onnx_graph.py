@@ -102,7 +102,9 @@ def _read_molecules(graph: _Graph, architecture: Architecture, atoms: str) -> li
     molecules = graph("ReduceSum", placed, graph.constant([2]), keepdims=0)
     if architecture.aggregation == "mean":
         molecules = graph("Div", molecules, graph.input("sizes"))
-    mean, std = (graph.reshape(head, 0, 0, 1, -1) for head in _heads(graph, architecture, molecules))
+    mean, std = (
+        graph.reshape(head, 0, 0, 1, -1) for head in _heads(graph, architecture, molecules)
+    )
     return [mean, std, graph("Mul", std, std)]
 
 
@@ -111,7 +113,9 @@ def _read_atoms(graph: _Graph, architecture: Architecture, atoms: str, targets: 
     into the weights. So the placed fingerprints are read just twice, to pool and to project."""
     width, last = architecture.width, graph.constant([-1])
     mean, std = _heads(graph, architecture, atoms)
-    scaled_sum = graph("MatMul", atoms, graph.constant(np.full((width, 1), width**-0.5), np.float32))
+    scaled_sum = graph(
+        "MatMul", atoms, graph.constant(np.full((width, 1), width**-0.5), np.float32)
+    )
     squares = graph("ReduceSumSquare", atoms, last)
     centred_squares = graph("Sub", squares, graph("Mul", scaled_sum, scaled_sum))
     floor = graph.constant(EPSILON, np.float32)

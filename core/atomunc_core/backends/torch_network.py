@@ -54,7 +54,9 @@ def read_places(
     """The back ends' `Outputs`."""
     atoms = fingerprints(parameters, plan)
     if architecture.readout == "molecule":
-        mean, variance = (v[:, :, None] for v in read_molecules(parameters, architecture, plan, atoms))
+        mean, variance = (
+            v[:, :, None] for v in read_molecules(parameters, architecture, plan, atoms)
+        )
         return mean, variance.sqrt(), variance
 
     rows = torch.as_tensor(plan.atom_rows, device=atoms.device)
@@ -66,14 +68,18 @@ def read_places(
     return mean, std, std * (directions @ (directions.mT @ std))
 
 
-def _heads(parameters: Parameters, architecture: Architecture, table: Tensor) -> tuple[Tensor, Tensor]:
+def _heads(
+    parameters: Parameters, architecture: Architecture, table: Tensor
+) -> tuple[Tensor, Tensor]:
     if architecture.hidden_layer:
         table = (table @ parameters["hidden"]).relu()
     std = (table @ parameters["std_head"] + parameters["std_bias"]).abs()
     return table @ parameters["mean_head"], std
 
 
-def _context(parameters: Parameters, architecture: Architecture, plan: Plan, summed: Tensor) -> Tensor:
+def _context(
+    parameters: Parameters, architecture: Architecture, plan: Plan, summed: Tensor
+) -> Tensor:
     """A second mean head, made for each molecule: (members, molecules, targets, width)."""
     sizes = _sizes(plan, summed)
     of_size = _layer(plan.size_inputs, parameters["context_size"])

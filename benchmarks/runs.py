@@ -1,0 +1,42 @@
+"""Trained models, kept so that a stopped benchmark carries on. Delete the folder to start afresh."""
+
+import hashlib
+import sys
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from atomunc_core.model import Model
+from atomunc_core.spec import ModelIdentity
+from atomunc_store.bundle import Bundle
+from atomunc_store.store import ModelStore
+from atomunc_training.options import TrainOptions
+from atomunc_workflows.labels import LabelledData
+
+FOLDER = Path(__file__).parent / "runs"
+DEFAULTS = TrainOptions()
+
+
+def trained(name: str, data: LabelledData, options: TrainOptions = DEFAULTS) -> Bundle:
+    """On one thread. The CPU time is in the settings of the bundle's provenance."""
+    splits = b"" if data.splits is None else data.splits.tobytes()
+    inputs = repr((data.smiles, options)).encode() + data.values.tobytes() + data.bounds.tobytes()
+    name = f"{name}-{hashlib.sha256(inputs + splits).hexdigest()[:8]}"
+    store = ModelStore(FOLDER / "store")
+    if name not in store.names():
+        import torch
+
+        from atomunc_training.train import train
+
+        print(f"Training {name} on {len(data):,} rows.", file=sys.stderr, flush=True)
+        torch.set_num_threads(1)
+        started = time.process_time()
+        bundle = train(data, options)
+        settings = bundle.provenance.settings | {"cpu_seconds": time.process_time() - started}
+        provenance = bundle.provenance.model_copy(update={"settings": settings})
+        store.publish(name, replace(bundle, provenance=provenance))
+    return store.read(name)
+
+
+def as_model(bundle: Bundle) -> Model:
+    return Model(bundle.spec, bundle.weights, ModelIdentity("benchmark", 1, ""))
