@@ -1,4 +1,4 @@
-"""Trained models, kept so that a stopped benchmark carries on. Delete the folder to start afresh."""
+"""Trained models, kept so that a stopped benchmark carries on. Delete FOLDER to start afresh."""
 
 import hashlib
 import sys

@@ -28,7 +28,7 @@ class PerAtom(NamedTuple):
 
 
 class Factors(NamedTuple):
-    """For each target, what multiplies the members' mean variance and the variance of their means."""
+    """By target, what multiplies the members' mean variance, and the variance of their means."""
 
     aleatoric: Floats
     disagreement: Floats

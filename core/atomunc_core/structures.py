@@ -13,8 +13,7 @@ __all__ = ["Structure", "identity_key", "parse", "read_smiles"]
 
 LARGE_HEAVY_ATOMS = 100
 _NON_METALS = frozenset(
-    ["H", "He", "B", "C", "N", "O", "F", "Ne", "Si", "P", "S", "Cl", "Ar"]
-    + ["As", "Se", "Br", "Kr", "Te", "I", "Xe", "At", "Rn"]
+    "H He B C N O F Ne Si P S Cl Ar As Se Br Kr Te I Xe At Rn".split()  # noqa: SIM905
 )
 
 

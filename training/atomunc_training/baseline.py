@@ -12,7 +12,7 @@ from atomunc_core.spec import Aggregation
 
 # Neighbourhoods are many and each is rare, so their coefficients are held closer to zero.
 NEIGHBOURHOOD_SCALE = 0.5
-# It helps only where the property is nearly additive: where it leaves under this much of the spread.
+# It helps only a nearly additive property: one where it leaves under this much of the spread.
 MOST_LEFT_UNEXPLAINED = 0.2
 _PENALTIES = np.logspace(-3, 3, 13)
 _ROUNDS_FOR_BOUNDS = 8
@@ -96,7 +96,7 @@ class _Ridge:
         self._spectrum = np.maximum(spectrum, 0)
 
     def fit_censored(self, labels: Floats, bounds: Ints) -> tuple[float, float, float, Floats]:
-        """The penalty, intercept and error, and the labels with each bound at its expected value."""
+        """The penalty, intercept and error, and the labels with bounds at their expected values."""
         filled = labels
         for _ in range(_ROUNDS_FOR_BOUNDS if bounds.any() else 1):
             error, penalty, intercept, fitted = min(

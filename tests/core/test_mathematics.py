@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+
+from atomunc_core.intervals import compact_scores, conformal_quantile
+from tests.core.reference import DRUGS, assert_same, members
+from tests.models import load, random_bundle, random_model
+
+
+@pytest.mark.parametrize("smiles", DRUGS)
+def test_the_model_equals_the_papers_equations_written_out(smiles):
+    bundle = random_bundle(targets=("a", "b"), context=False)
+    del bundle.weights["baseline.slots"], bundle.weights["baseline.neighbourhoods"]
+    bundle.weights["raw.size_exponent"][:] = 0
+    bundle.weights.update({n: bundle.weights[f"raw.{n}"] for n in ("std_head", "std_bias")})
+    means, deviations, correlations = map(np.array, zip(*members(bundle, smiles), strict=True))
+    atoms = range(means.shape[1])
+    double_sum = sum(
+        correlations[:, i, j, None] * deviations[:, i] * deviations[:, j]
+        for i in atoms
+        for j in atoms
+    )
+
+    # Beside others, so that repeated environments are shared.
+    result = load(bundle).uncalibrated().predict([smiles, *DRUGS])
+    intercepts = [target.intercept for target in bundle.spec.targets]
+    assert_same(result.mean[0], means.sum(1).mean(0) + intercepts)
+    assert_same(result.aleatoric_variance[0], double_sum.mean(0))
+    assert_same(result.epistemic_variance[0], means.sum(1).var(0))
+    assert_same(result.atoms(0).mean, means.mean(0))
+    assert_same(result.atoms(0).aleatoric_variance, (deviations**2).mean(0))
+    assert_same(result.atoms(0).epistemic_variance, means.var(0))
+
+
+@pytest.mark.parametrize("aggregation", ["sum", "mean"])
+@pytest.mark.parametrize("hidden_layer", [False, True])
+def test_atoms_add_up_to_their_molecule(aggregation, hidden_layer):
+    model = random_model(targets=("a", "b"), aggregation=aggregation, hidden_layer=hidden_layer)
+    result = model.predict([*DRUGS, "[Na+].CC(=O)[O-]"])
+    intercepts = [target.intercept for target in model.spec.targets]
+    for row in range(len(result)):
+        atoms = result.atoms(row)
+        assert_same(atoms.mean.sum(0) + intercepts, result.mean[row])
+        assert_same(atoms.aleatoric_share.sum(0), result.aleatoric_variance[row])
+        assert_same(atoms.epistemic_share.sum(0), result.epistemic_variance[row])
+    assert_same(result.total_variance, result.aleatoric_variance + result.epistemic_variance)
+
+
+def test_the_prior_of_an_unseen_element_is_its_variance_times_the_count_squared():
+    bundle = random_bundle()
+    bundle.weights["disagreement"][:] = 0
+    bundle.weights["prior"][:-1] = 0
+    result = load(bundle).predict(["CCO", "CCI", "ICCI"])
+    one = bundle.weights["prior"][-1, 0] * bundle.spec.targets[0].calibration.epistemic_factor
+    assert result.epistemic_variance[:, 0].tolist() == [0, one, 4 * one]
+    assert result.atoms(2).epistemic_share[:, 0].tolist() == [2 * one, 0, 0, 2 * one]
+
+
+def test_a_conformal_quantile_is_the_score_of_the_finite_sample_rank():
+    scores = np.arange(1.0, 20.0)
+    assert conformal_quantile(scores, 0.9) == 18
+    assert conformal_quantile(scores, 0.95) == 19
+    assert np.isnan(conformal_quantile(scores, 0.96))
+
+
+def test_thinning_the_scores_never_narrows_an_interval():
+    scores = np.sort(np.random.default_rng(0).exponential(size=9_000))
+    thinned = compact_scores(scores)
+    assert len(thinned) < 2000
+    for coverage in (0.01, 0.5, 0.9, 0.9123, 0.99):
+        full = conformal_quantile(scores, coverage)
+        assert full <= conformal_quantile(thinned, coverage) <= full + 0.03
