@@ -14,22 +14,16 @@ from rdkit import Chem
 
 import atomunc
 from atomunc_core.model import Model
-from atomunc_workflows.evaluation import evaluate
 from atomunc_workflows.evaluation.pairing import Pairs
 from atomunc_workflows.labels import LabelledData
 from atomunc_workflows.labels.data import BELOW
 from benchmarks import data
-from benchmarks.runs import as_model, trained
+from benchmarks.runs import as_model, paired, trained
 from benchmarks.tables import print_table
 
 RANDOM_SPLITS = ("split_0", "split_1", "split_2")
 RESAMPLES = 500
 HEADER = ("Test rows", "n", "RMSE", "MAE", "NLL", "NLL gain", "ECE", "ECE floor", "90% coverage")
-
-
-def paired(model: Model, rows: LabelledData) -> Pairs:
-    (result,) = evaluate(model, rows).targets.values()
-    return result.pairs
 
 
 def figures(splits: list[Pairs]) -> list[float]:

@@ -7,9 +7,6 @@ are revealed, and the model is trained afresh and scored on test molecules that 
 Every round is saved under --work, so a stopped run carries on where it was.
 """
 
-import argparse
-import csv
-import gzip
 import json
 import random
 import sys
@@ -20,19 +17,19 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from rdkit import Chem
 from rdkit.Chem.Scaffolds.MurckoScaffold import MurckoScaffoldSmiles
 
 from atomunc_core.model import Model
-from atomunc_core.spec import ModelIdentity
-from atomunc_core.structures import identity_key
 from atomunc_training.options import TrainOptions
 from atomunc_training.train import train
 from atomunc_workflows.labels import LabelledData
 from atomunc_workflows.selection import select
 from atomunc_workflows.tables import Table
+from benchmarks import data
+from benchmarks.runs import FOLDER, as_model
+from benchmarks.tables import print_table
 
-SETS = {"qm9": ("qm9.csv.gz", "h298_atom"), "lipophilicity": ("lipophilicity.csv", "logD")}
+SETS = ("qm9", "lipophilicity")
 SMALLEST_SERIES = 10
 
 
@@ -67,10 +64,9 @@ class Campaign:
 
     def fit(self, picked: list[int]) -> Model:
         rows, design = self.start + picked, self.design
-        data = LabelledData.from_arrays(self.structures(rows), self.labels[rows], ["y"])
+        known = LabelledData.from_arrays(self.structures(rows), self.labels[rows], ["y"])
         options = TrainOptions(ensemble_size=design.members, epochs=design.epochs, seed=self.seed)
-        bundle = train(data, options)
-        return Model(bundle.spec, bundle.weights, ModelIdentity("campaign", 1, ""))
+        return as_model(train(known, options))
 
     def rmse(self, model: Model) -> float:
         predicted = model.predict(self.structures(self.test), atoms=False).mean[:, 0]
@@ -82,13 +78,9 @@ class Campaign:
 
 def draw_molecules(folder: Path, design: Design, seed: int) -> tuple[list[str], np.ndarray]:
     """In random order, with one row for each molecule, so that no test molecule is in the pool."""
-    name, column = SETS[design.set]
-    with (gzip.open if name.endswith(".gz") else open)(folder / name, "rt") as file:
-        rows = [(row["smiles"], float(row[column])) for row in csv.DictReader(file)]
-    random.Random(seed).shuffle(rows)
-    drawn = {}
-    for row in rows:
-        drawn.setdefault(identity_key(Chem.MolFromSmiles(row[0])), row)
+    rows, drawn = data.sample(folder, design.set, seed=seed), {}
+    for row in zip(rows.smiles, rows.values[:, 0], strict=True):
+        drawn.setdefault(data.parent_key(row[0]), row)
         if len(drawn) == design.molecules:
             break
     smiles, labels = zip(*drawn.values(), strict=True)
@@ -152,7 +144,7 @@ def rounds_to_reach(curve: np.ndarray, goal: float) -> float:
     return last + (curve[last] - goal) / (curve[last] - curve[last + 1])
 
 
-def print_table(design: Design, curves: dict[str, np.ndarray]) -> None:
+def print_curves(design: Design, curves: dict[str, np.ndarray]) -> None:
     """`curves` holds an array of shape (seeds, rounds + 1) for each strategy."""
 
     def saving(curve: np.ndarray, by_chance: np.ndarray) -> str:
@@ -160,21 +152,20 @@ def print_table(design: Design, curves: dict[str, np.ndarray]) -> None:
         return "not reached" if np.isnan(rounds) else f"{1 - rounds / design.rounds:.0%}"
 
     counts = [str(design.batch * done) for done in range(design.rounds + 1)]
-    rows = [["RMSE after", *counts, "Last, by seed", "Measurements saved", "By seed"]]
-    rows.append(["---"] * len(rows[0]))
+    rows = []
     for name, runs in curves.items():
         means = [f"{value:#.3g}" for value in runs.mean(axis=0)]
         last = ", ".join(f"{value:#.3g}" for value in runs[:, -1])
         saved = saving(runs.mean(axis=0), curves["random"].mean(axis=0))
         by_seed = ", ".join(map(saving, runs, curves["random"]))
         rows.append([name, *means, last, *(("", "") if name == "random" else (saved, by_seed))])
-    print(design, *(f"| {' | '.join(row)} |" for row in rows), sep="\n")
+    print(design)
+    print_table(("RMSE after", *counts, "Last, by seed", "Measurements saved", "By seed"), rows)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--data", type=Path, required=True, help="the folder of public data sets")
-    parser.add_argument("--work", type=Path, default=Path("benchmarks/runs/campaign"))
+    parser = data.parser(__doc__)
+    parser.add_argument("--work", type=Path, default=FOLDER / "campaign")
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
     for name, default in asdict(Design()).items():
         choices = list(SETS) if name == "set" else None
@@ -189,7 +180,7 @@ def main() -> None:
         campaign = Campaign(arguments.data, design, seed)
         for name, strategy in STRATEGIES.items():
             curves[name].append(learning_curve(campaign, strategy, work / f"{name} {seed}.json"))
-    print_table(design, {name: np.array(runs) for name, runs in curves.items()})
+    print_curves(design, {name: np.array(runs) for name, runs in curves.items()})
 
 
 if __name__ == "__main__":

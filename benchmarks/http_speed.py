@@ -1,35 +1,30 @@
-"""Speed, scaling, start-up and memory of `atomunc serve`, on loopback.
+"""Speed, scaling, start-up and memory of `atomunc serve` on loopback, for `benchmarks.speed`.
 
-    python -m benchmarks.http_speed --data FOLDER
-
-FOLDER holds zinc.csv.gz. No server sees a molecule twice. It needs Linux and two idle cores.
+No server sees a molecule twice. It needs Linux.
 """
 
-import argparse
-import csv
-import gzip
 import http.client
 import itertools
 import json
 import os
-import tempfile
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 import psutil
 
-import atomunc
+from atomunc_core.model import Model
 from tests.service.server import PATIENCE, Server, running, wait_for
 
 CALL = 1_000
 LARGE_CALL = 10_000
 SINGLES_A_ROUND = 100
-STARTS = 3
+STARTS, ROUNDS = 3, 15
 # (group, figure) -> the range that meets its target.
 TARGETS = {
     ("batch", "of_python_rate"): (0.7, None),
@@ -77,11 +72,14 @@ class HttpxCaller:
 
 
 @contextmanager
-def serving(model: str, store: str, cores: int) -> Iterator[Server]:
+def serving(cores: int) -> Iterator[Server]:
     """A server that has answered once, and is confined, front and all, to this many cores."""
     allowed = ",".join(map(str, sorted(os.sched_getaffinity(0))[:cores]))
     prefix = ("taskset", "--cpu-list", allowed)
-    with running(store, ready=False, prefix=prefix, default_model=model, threads=cores) as server:
+    with (
+        TemporaryDirectory() as empty,
+        running(empty, ready=False, prefix=prefix, default_model="logd", threads=cores) as server,
+    ):
         Caller(server).seconds("/predict", smiles="CC(=O)Oc1ccccc1C(=O)O")
         yield server
 
@@ -99,27 +97,25 @@ def cpu_seconds(server: Server) -> np.ndarray:
 def take(smiles: Iterator[str], count: int) -> list[str]:
     taken = list(itertools.islice(smiles, count))
     if len(taken) < count:
-        raise SystemExit("Out of distinct molecules. Raise --molecules or lower --rounds.")
+        raise SystemExit("The data set has too few distinct molecules.")
     return taken
 
 
-def start(model: str, store: str) -> Figures:
+def start() -> Figures:
     """From launching the command to the reply to a first /predict."""
     seconds = []
     for _ in range(STARTS):
         started = time.perf_counter()
-        with serving(model, store, cores=2):
+        with serving(cores=2):
             seconds.append(time.perf_counter() - started)
     return {"first_answer_seconds": float(np.median(seconds))}
 
 
-def against_python(
-    server: Server, model: Any, smiles: Iterator[str], rounds: int, atoms: bool
-) -> Figures:
+def against_python(server: Server, model: Model, smiles: Iterator[str], atoms: bool) -> Figures:
     """The two take turns on the same molecules, so that a busy spell slows both."""
     caller, ratios, http_seconds = Caller(server), [], []
     before, python_cpu = cpu_seconds(server), 0.0
-    for _ in range(rounds):
+    for _ in range(ROUNDS):
         batch = take(smiles, CALL)
         http_seconds.append(caller.seconds("/predict/batch", smiles=batch, atoms=atoms))
         started, cpu = time.perf_counter(), time.process_time()
@@ -129,16 +125,16 @@ def against_python(
     front, worker = cpu_seconds(server) - before
     return {
         "molecules_per_second": CALL / float(np.median(http_seconds)),
-        "python_cpu_ms_a_molecule": python_cpu * 1e3 / (rounds * CALL),
-        "worker_cpu_ms_a_molecule": worker * 1e3 / (rounds * CALL),
-        "front_cpu_ms_a_molecule": front * 1e3 / (rounds * CALL),
+        "python_cpu_ms_a_molecule": python_cpu * 1e3 / (ROUNDS * CALL),
+        "worker_cpu_ms_a_molecule": worker * 1e3 / (ROUNDS * CALL),
+        "front_cpu_ms_a_molecule": front * 1e3 / (ROUNDS * CALL),
         "of_python_rate": float(np.median(ratios)),
     }
 
 
-def scaling(one: Server, two: Server, smiles: Iterator[str], rounds: int) -> Figures:
+def scaling(one: Server, two: Server, smiles: Iterator[str]) -> Figures:
     callers = Caller(one), Caller(two)
-    batches = [take(smiles, CALL) for _ in range(rounds)]
+    batches = [take(smiles, CALL) for _ in range(ROUNDS)]
     seconds = np.array([[c.seconds("/predict/batch", smiles=b) for c in callers] for b in batches])
     return {
         "molecules_per_second": CALL / float(np.median(seconds[:, 1])),
@@ -146,9 +142,9 @@ def scaling(one: Server, two: Server, smiles: Iterator[str], rounds: int) -> Fig
     }
 
 
-def latency(caller: Caller | HttpxCaller, smiles: Iterator[str], rounds: int) -> Figures:
+def latency(caller: Caller | HttpxCaller, smiles: Iterator[str]) -> Figures:
     probes, singles = [], []
-    for _ in range(rounds):
+    for _ in range(ROUNDS):
         probes += [caller.seconds("/health/live") for _ in range(SINGLES_A_ROUND)]
         singles += [caller.seconds("/predict", smiles=s) for s in take(smiles, SINGLES_A_ROUND)]
     probe, single = float(np.median(probes)), float(np.median(singles))
@@ -189,54 +185,17 @@ def peak_megabytes(process: psutil.Process) -> float:
     return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
 
 
-def measure(
-    smiles: list[str], model: str = "logd", store: str | None = None, rounds: int = 15
-) -> Iterator[tuple[str, Figures]]:
+def measure(smiles: list[str], python: Model) -> Iterator[tuple[str, Figures]]:
     """Each group of figures as it is measured. The memory run uses every molecule."""
     fresh = iter(smiles)
-    with tempfile.TemporaryDirectory() as empty:
-        store = store or empty
-        python = atomunc.load(model, store=store, device="cpu", threads=1)
-        python.predict(take(fresh, CALL))
-
-        yield "start", start(model, store)
-        with serving(model, store, cores=2) as two:
-            with serving(model, store, cores=1) as one:
-                yield "batch", against_python(one, python, fresh, rounds, atoms=True)
-                yield "batch_without_atoms", against_python(one, python, fresh, rounds, atoms=False)
-                yield "two_cores", scaling(one, two, fresh, rounds)
-            yield "one_client", latency(Caller(two), fresh, rounds)
-            yield "one_httpx_client", latency(HttpxCaller(two), fresh, rounds)
-            yield "beside_a_batch", beside_a_batch(two, fresh)
-        with serving(model, store, cores=2) as server:
-            yield "memory", memory(server, smiles)
-
-
-def verdict(group: str, name: str, value: float) -> str:
-    least, most = TARGETS.get((group, name), (None, None))
-    if least is not None:
-        return f"at least {least}: {'met' if value >= least else 'MISSED'}"
-    if most is not None:
-        return f"at most {most}: {'met' if value <= most else 'MISSED'}"
-    return ""
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--molecules", type=int, default=250_000)
-    parser.add_argument("--rounds", type=int, default=15, help="Repeats behind each median.")
-    parser.add_argument("--model", default="logd")
-    parser.add_argument("--store", help="Default: only the built-in models.")
-    options = parser.parse_args()
-    with gzip.open(options.data / "zinc.csv.gz", "rt") as file:
-        distinct = list(dict.fromkeys(row["smiles"] for row in csv.DictReader(file)))
-    smiles = distinct[: options.molecules]
-    for group, figures in measure(smiles, options.model, options.store, options.rounds):
-        for name, value in figures.items():
-            line = f"{group:<21}{name:<26}{value:>12,.3f}  {verdict(group, name, value)}"
-            print(line.rstrip(), flush=True)
-
-
-if __name__ == "__main__":
-    main()
+    yield "start", start()
+    with serving(cores=2) as two:
+        with serving(cores=1) as one:
+            yield "batch", against_python(one, python, fresh, atoms=True)
+            yield "batch_without_atoms", against_python(one, python, fresh, atoms=False)
+            yield "two_cores", scaling(one, two, fresh)
+        yield "one_client", latency(Caller(two), fresh)
+        yield "one_httpx_client", latency(HttpxCaller(two), fresh)
+        yield "beside_a_batch", beside_a_batch(two, fresh)
+    with serving(cores=2) as server:
+        yield "memory", memory(server, smiles)

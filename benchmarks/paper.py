@@ -11,10 +11,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from atomunc_training.options import TrainOptions
-from atomunc_workflows.evaluation import evaluate
 from atomunc_workflows.metrics import Scores
 from benchmarks import data, nitrogen
-from benchmarks.runs import as_model, trained
+from benchmarks.runs import as_model, paired, trained
 from benchmarks.tables import print_table
 
 PAPER_BINS = 100
@@ -60,10 +59,7 @@ def measure(folder: Path, name: str, size: Size) -> Iterator[Result]:
             epochs=size.epochs,
         )
         model = as_model(trained(f"paper-{name}", rows, options))
-        before, after = (
-            next(iter(evaluate(one, rows, bins=PAPER_BINS).targets.values())).scores
-            for one in (model.uncalibrated(), model)
-        )
+        before, after = (paired(m, rows).score(PAPER_BINS) for m in (model.uncalibrated(), model))
         yield Result(name, readout, before, after)
 
 

@@ -1,37 +1,17 @@
 """Do error bars that `calibrate` fits on a few AqSolDB molecules hold on all the others?
 
-    python -m benchmarks.recalibration --data DIR [--model esol --store STORE]
-
-The model is trained on all of esol.csv, unless one that has seen nothing else is named.
+python -m benchmarks.recalibration --data DIR
 """
-
-import argparse
-from pathlib import Path
 
 import numpy as np
 
-from atomunc_core.model import Model
-from atomunc_core.spec import ModelIdentity
-from atomunc_store.bundle import Bundle
-from atomunc_store.store import ModelStore
-from atomunc_workflows.evaluation import evaluate
 from atomunc_workflows.evaluation.pairing import Pairs
-from atomunc_workflows.labels import LabelledData, read_labelled
-from atomunc_workflows.molecule_keys import molecule_key
 from atomunc_workflows.recalibration import recalibrate
+from benchmarks import data
+from benchmarks.runs import as_model, paired, trained
+from benchmarks.tables import print_table
 
 SIZES = (20, 50, 200)
-
-
-def as_model(bundle: Bundle) -> Model:
-    return Model(bundle.spec, bundle.weights, ModelIdentity("esol", 1, ""))
-
-
-def trained_on(data: LabelledData) -> Bundle:
-    from atomunc_training.options import TrainOptions
-    from atomunc_training.train import train
-
-    return train(data, TrainOptions())
 
 
 def figures(pairs: Pairs) -> tuple[float, float, float]:
@@ -40,28 +20,19 @@ def figures(pairs: Pairs) -> tuple[float, float, float]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--data", type=Path, required=True, help="the folder of public data sets")
-    parser.add_argument("--model", help="a model trained on esol.csv alone")
-    parser.add_argument("--store")
+    parser = data.parser(__doc__)
     parser.add_argument("--draws", type=int, default=200)
     arguments = parser.parse_args()
-
-    esol = read_labelled(arguments.data / "esol.csv", ["logS"])
-    parent = ModelStore(arguments.store).read(arguments.model) if arguments.model else None
-    parent = parent or trained_on(esol)
+    esol = data.read(arguments.data, "esol")
+    parent = trained("esol", esol)
     model = as_model(parent)
-
-    aqsol = read_labelled(arguments.data / "aqsoldb.csv", ["logS"])
-    keys = np.array([molecule_key(model, smiles) for smiles in aqsol.smiles])
-    new = ~np.isin(keys, [molecule_key(model, smiles) for smiles in esol.smiles])
-    aqsol, molecules = aqsol.take(new), np.unique(keys[new], return_inverse=True)[1]
-    (before,) = (result.pairs for result in evaluate(model, aqsol).targets.values())
+    aqsol = data.not_in(data.read(arguments.data, "aqsoldb"), esol)
+    molecules = np.unique(list(map(data.parent_key, aqsol.smiles)), return_inverse=True)[1]
+    before = paired(model, aqsol)
 
     print(f"{len(aqsol):,} AqSolDB rows are not in ESOL. {arguments.draws} draws of each size.")
-    print("| Molecules | 90% coverage of the rest | 5th to 95th percentile of draws ", end="")
-    print("| Cross-validated estimate | Mean width | NLL |\n" + "| --- " * 6 + "|")
-    print("| none | {:.1%} | | | {:.2f} | {:.2f} |".format(*figures(before)))
+    coverage, width, nll = figures(before)
+    rows = [("none", f"{coverage:.1%}", "", "", f"{width:.2f}", f"{nll:.2f}")]
     rng = np.random.default_rng(0)
     for size in SIZES:
         draws = []
@@ -75,8 +46,10 @@ def main() -> None:
             draws.append((*figures(change.rescaling.rescale(rest)), figures(change.after)[0]))
         coverage, width, nll, estimate = np.mean(draws, axis=0)
         low, high = np.percentile([draw[0] for draw in draws], [5, 95])
-        print(f"| {size} | {coverage:.1%} | {low:.0%} to {high:.0%} | {estimate:.1%} ", end="")
-        print(f"| {width:.2f} | {nll:.2f} |")
+        coverages = f"{coverage:.1%}", f"{low:.0%} to {high:.0%}", f"{estimate:.1%}"
+        rows.append((str(size), *coverages, f"{width:.2f}", f"{nll:.2f}"))
+    coverages = "90% coverage of the rest", "5th to 95th percentile", "Cross-validated estimate"
+    print_table(("Molecules", *coverages, "Mean width", "NLL"), rows)
 
 
 if __name__ == "__main__":

@@ -11,6 +11,8 @@ from atomunc_core.spec import ModelIdentity
 from atomunc_store.bundle import Bundle
 from atomunc_store.store import ModelStore
 from atomunc_training.options import TrainOptions
+from atomunc_workflows.evaluation import evaluate
+from atomunc_workflows.evaluation.pairing import Pairs
 from atomunc_workflows.labels import LabelledData
 
 FOLDER = Path(__file__).parent / "runs"
@@ -40,3 +42,8 @@ def trained(name: str, data: LabelledData, options: TrainOptions = DEFAULTS) -> 
 
 def as_model(bundle: Bundle) -> Model:
     return Model(bundle.spec, bundle.weights, ModelIdentity("benchmark", 1, ""))
+
+
+def paired(model: Model, rows: LabelledData) -> Pairs:
+    (result,) = evaluate(model, rows).targets.values()
+    return result.pairs

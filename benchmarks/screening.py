@@ -5,7 +5,6 @@
 DIR holds zinc.csv.gz. The rates on the clock need idle cores; those by CPU time do not.
 """
 
-import argparse
 import gzip
 import os
 import subprocess
@@ -21,6 +20,7 @@ import psutil
 
 import atomunc
 from atomunc_core.cpus import cpu_allowance
+from benchmarks import data
 
 PREDICT = [sys.executable, "-c", "from atomunc.cli.app import main; main()", "predict"]
 
@@ -62,8 +62,7 @@ def call_python(lines: list[str], name: str, store: str | None) -> Run:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
+    parser = data.parser(__doc__)
     parser.add_argument("--model", default="solubility")
     parser.add_argument("--store")
     parser.add_argument("--rows", type=int, help="Use only the library's first rows.")

@@ -46,7 +46,8 @@ def make_plan(graphs: Graphs, depth: int) -> Plan:
     chosen, input_rows = _distinct(kinds.view(np.uint64) if share else None, len(kinds))
     bond_inputs = BOND_LAYOUT.encode(kinds[chosen])
 
-    rows, steps = input_rows, []
+    rows = input_rows
+    steps: list[Step] = []
     start = states = scramble(kinds.view(np.uint64)) if share else None
     for _ in range(depth - 1):
         if start is not None and states is not None:

@@ -57,7 +57,7 @@ def identity_key(mol: Chem.Mol) -> str:
     """The same text for every spelling, stereoisomer and isotopic form of a molecule."""
     with rdBase.BlockLogs():
         bare = Chem.RemoveAllHs(mol, sanitize=False)
-    return Chem.MolToSmiles(without_atom_maps(bare), isomericSmiles=False)
+    return str(Chem.MolToSmiles(without_atom_maps(bare), isomericSmiles=False))
 
 
 def without_atom_maps(mol: Chem.Mol) -> Chem.Mol:

@@ -114,7 +114,9 @@ def test_warnings_about_the_answer_follow_the_models_limits():
 
     assert "outside_label_range" not in warnings(result)
     target = bundle.spec.targets[0].model_copy(update={"label_max": result.mean[0, 0] - 0.01})
-    narrow = type(bundle)(bundle.spec.model_copy(update={"targets": (target,)}), bundle.weights, None)
+    narrow = type(bundle)(
+        bundle.spec.model_copy(update={"targets": (target,)}), bundle.weights, None
+    )
     assert "outside_label_range" in warnings(load(narrow).predict("CCO"))
 
 

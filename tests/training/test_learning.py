@@ -28,7 +28,7 @@ def noisy_chlorine():
     chloride = np.array(["Cl" in text for text in smiles])
     values = logp(smiles) + np.random.default_rng(0).normal(0, np.where(chloride, 0.6, 0.05))
     data = LabelledData.from_arrays(smiles[:TRAINED], values[:TRAINED], ["logP"])
-    model = load(quickly(data, ensemble_size=10, epochs=15))
+    model = load(quickly(data, ensemble_size=10, epochs=40))
     return model, model.predict(smiles[TRAINED:]), values[TRAINED:], chloride[TRAINED:]
 
 

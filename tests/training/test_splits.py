@@ -41,7 +41,9 @@ def test_forms_of_a_molecule_are_kept_from_the_same_members(members, validate):
 def test_a_scaffold_split_shares_no_scaffold():
     smiles = [f"{'C' * tail}C1{'C' * ring}C1" for ring in range(1, 21) for tail in range(1, 4)]
     rows = divided(smiles, "scaffold")
-    test, training = ({MurckoScaffoldSmiles(s) for s in d.smiles} for d in (rows.test, rows.training))
+    test, training = (
+        {MurckoScaffoldSmiles(s) for s in d.smiles} for d in (rows.test, rows.training)
+    )
     assert (len(test), len(training)) == (2, 18)
 
 

@@ -46,7 +46,9 @@ def test_a_second_version_waits_for_promotion(atomunc, store):
 
 def test_flags_reach_the_model(atomunc, store):
     write()
-    flags = "--readout molecule --aggregation mean --fragments whole --chiral --split random --seed 7"
+    flags = (
+        "--readout molecule --aggregation mean --fragments whole --chiral --split random --seed 7"
+    )
     atomunc(f"{TRAIN} {flags} --width 8")
     bundle = store.read("new")
     network, featurizer = bundle.spec.architecture, bundle.spec.featurizer

@@ -17,7 +17,9 @@ GROUPS = ("C", "CC", "CCCC", "F", "Cl", "O", "OC", "C(=O)O", "N", "C#N", "C(N)=O
 
 @cache
 def structures():
-    texts = {Chem.CanonSmiles(c.format(a, b)) for c, a, b in itertools.product(CORES, GROUPS, GROUPS)}
+    texts = {
+        Chem.CanonSmiles(c.format(a, b)) for c, a, b in itertools.product(CORES, GROUPS, GROUPS)
+    }
     return np.random.default_rng(0).permutation(sorted(texts)).tolist()
 
 

@@ -16,6 +16,8 @@ LARGEST_COUNTED_Z = 3
 # chemistry does. Each keeps at least this part of the squared error: the aleatoric variance, the
 # members' disagreement, and the prior of each level.
 LEAST_PARTS = np.array([0.15, 0.15, 0.005, 0.02, 0.05, 0.2, 0.15])
+# That error is capped by the median's, or one noisy group would raise the floors for all the rest.
+MOST_TIMES_MEDIAN = 3.5
 # In multiples of the labels' variance.
 UNSEEN_ELEMENT_VARIANCE = 2.0
 
@@ -46,7 +48,7 @@ def fit_error_model(held: HeldOut, terms: Floats, target: int, label_variance: f
     sources = np.column_stack([held.aleatoric[:, target], held.disagreement[:, target], terms])
     sources = sources[rows, :-1]
 
-    error = max(squares.mean(), 1e-12)
+    error = max(min(squares.mean(), MOST_TIMES_MEDIAN * np.median(squares)), 1e-12)
     typical = sources.mean(axis=0) / error
     unit = np.divide(1, typical, out=np.zeros_like(typical), where=typical > 0)
     least = LEAST_PARTS.copy()

@@ -57,5 +57,5 @@ def pretrain(
 
 
 def _excess_length(atoms: Tensor) -> Tensor:
-    lengths = torch.linalg.vector_norm(atoms[:, 1:], dim=2)
+    lengths: Tensor = torch.linalg.vector_norm(atoms[:, 1:], dim=2)
     return (lengths / lengths.mean(1, keepdim=True) - LONGEST_FINGERPRINT).relu().square().mean()

@@ -70,7 +70,7 @@ def _learn(
     rows: Rows, recipe: Recipe, seed: int, device: str, rng: np.random.Generator, progress: Progress
 ) -> tuple[Weights, Baseline, list[Calibrated]]:
     architecture, graphs = recipe.architecture, rows.molecules.graphs
-    values, bounds = rows.training.values, rows.training.bounds
+    values, bounds = rows.training.values, rows.training.bounds.astype(np.int64)
     aggregation, members = architecture.aggregation, architecture.members
     held_out = keep_from_members(rows, members, recipe.as_published, rng)
     census = take_census(graphs, rows.molecules.identities, aggregation)

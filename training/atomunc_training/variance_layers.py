@@ -1,5 +1,7 @@
 """The paper's post-hoc calibration: the variance layers alone relearn the ensemble's errors."""
 
+from dataclasses import replace
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -14,6 +16,8 @@ from atomunc_training.recipe import Recipe
 BATCH = 128
 STEPS_BETWEEN_CHECKS, MOST_CHECKS, PATIENCE = 20, 30, 2
 MOST_JUDGED = 2000
+# With the fingerprints frozen, these layers can take longer steps than they did in training.
+FASTER = 4
 
 
 def retrain_variance_layers(
@@ -44,7 +48,8 @@ def retrain_variance_layers(
         return
     judging = rng.permutation(judging)[:MOST_JUDGED]
     layers = {name: ensemble.parameters[name] for name in VARIANCE_LAYERS}
-    optimizer = make_optimizer(ensemble, recipe, list(layers))
+    rate = recipe.learning_rate * (1 if recipe.as_published else FASTER)
+    optimizer = make_optimizer(ensemble, replace(recipe, learning_rate=rate), list(layers))
     steps = max(STEPS_BETWEEN_CHECKS, len(learning) // BATCH // 4)
     best, waited, kept = torch.inf, 0, {}
     for check in range(MOST_CHECKS):

@@ -103,4 +103,5 @@ def _centred(vectors: Tensor) -> Tensor:
 
 
 def _centred_lengths(atoms: Tensor) -> Tensor:
-    return torch.linalg.vector_norm(_centred(atoms), dim=2, keepdim=True).clamp(min=EPSILON**0.5)
+    lengths = torch.linalg.vector_norm(_centred(atoms), dim=2, keepdim=True)
+    return torch.clamp(lengths, min=EPSILON**0.5)

@@ -42,7 +42,7 @@ def _uncertainty(predictions: Predictions, index: int, goal: Goal) -> str:
     atoms = predictions.atoms(index)
     if atoms is None:
         return f"{sentence}."
-    top = goal.combine(atoms.epistemic_share).argmax(keepdims=True)
+    top = np.array([goal.combine(atoms.epistemic_share).argmax()])
     return f"{sentence}, with the largest share on {_name_atoms(atoms, top)}."
 
 
