@@ -62,10 +62,8 @@ def by_stage(model: Model, smiles: Iterator[str]) -> Figures:
 def chains(model: Model) -> Figures:
     """One molecule a call, less RDKit's parse."""
 
-    def after_parsing(smiles: list[str]) -> float:
-        times = [
-            cpu_seconds(model.predict, smiles) - cpu_seconds(parse_all, smiles) for _ in range(99)
-        ]
+    def after_parsing(one: list[str]) -> float:
+        times = [cpu_seconds(model.predict, one) - cpu_seconds(parse_all, one) for _ in range(99)]
         return 1e3 * np.median(times)
 
     short, long = after_parsing(["C" * 50]), after_parsing(["C" * 500])

@@ -11,6 +11,7 @@ from atomunc_core.graphs import Graphs, scramble
 
 ELEMENT, NEIGHBOURHOOD, ONE_BOND, TWO_BONDS, THREE_BONDS = LEVELS = range(5)
 
+FEWEST_TO_SORT = 500
 _ALL_BUT_STEREO = ~(f.CIP.mask | f.BOND_CIP.mask)
 
 
@@ -58,7 +59,12 @@ class Census:
     def rows(self, hashes: Hashes) -> Ints:
         """Where each hash is in the table, or -1."""
         keys = short_keys(hashes)
-        rows = self.keys.searchsorted(keys)
+        if len(keys) < FEWEST_TO_SORT:
+            rows = self.keys.searchsorted(keys)
+        else:
+            # In ascending order the searches stay in cache, which more than pays for the sort.
+            order, rows = keys.argsort(), np.empty(len(keys), np.int64)
+            rows[order] = self.keys.searchsorted(keys[order])
         return np.where(self.keys.take(rows, mode="clip") == keys, rows, -1)
 
     @classmethod

@@ -43,7 +43,7 @@ def make_plan(graphs: Graphs, depth: int) -> Plan:
     entering_bonds = _padded(graphs.bond_offsets)
 
     kinds = graphs.bond_kinds | graphs.atom_kinds[graphs.source]
-    chosen, input_rows = _distinct(kinds.view(np.uint64) if share else None, len(kinds))
+    chosen, input_rows = _distinct(kinds.view(np.uint64), len(kinds))
     bond_inputs = BOND_LAYOUT.encode(kinds[chosen])
 
     rows = input_rows
@@ -60,7 +60,7 @@ def make_plan(graphs: Graphs, depth: int) -> Plan:
         rows = new_rows
 
     atom_hashes = graphs.atom_kinds.view(np.uint64)
-    chosen, input_rows = _distinct(atom_hashes if share else None, len(atom_hashes))
+    chosen, input_rows = _distinct(atom_hashes, len(atom_hashes))
     atom_inputs = ATOM_LAYOUT.encode(graphs.atom_kinds[chosen])
     around = None if states is None else atom_hashes + scramble(graphs.sum_entering(states))
     chosen, atom_rows = _distinct(around, len(atom_hashes))

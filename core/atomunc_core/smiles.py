@@ -9,11 +9,12 @@ from atomunc_core.errors import StructureError
 
 MAX_CHARACTERS = 4000
 MAX_ATOMS = 500
-PLAIN_ELEMENTS = (6, 7, 8, 9, 15, 16, 17, 35, 53)
+PLAIN_ELEMENTS = ("C", "N", "O", "F", "P", "S", "Cl", "Br", "I")
 
 _WITH_CXSMILES = re.compile(r"(\S+)[ \t]+\|[^|\r\n]*\|")
 _NOT_PRINTABLE_ASCII = re.compile(r"[^!-~]")
-_UNUSUAL_BOND = re.compile(r"[~<>$]")
+_PLAIN_BRACKET = rf"\[(?:{'|'.join(PLAIN_ELEMENTS)}|[cnops])@*(?:H\d?)?[-+:\d]*\]"
+_PLAIN_TEXT = re.compile(rf"(?:[CNOFPSIcnops\d()=#:/\\.%-]++|(?<=C)l|Br|{_PLAIN_BRACKET})++")
 # The featurizer reads none of these, and they cost a twentieth of a parse.
 _NEEDED_SANITIZING = (
     Chem.SANITIZE_ALL
@@ -22,21 +23,7 @@ _NEEDED_SANITIZING = (
     ^ Chem.SANITIZE_CLEANUPCHIRALITY
     ^ Chem.SANITIZE_CLEANUPATROPISOMERS
 )
-
-
-def _unusual_atom_query() -> Chem.QueryAtom:
-    query = rdqueries.AtomNumEqualsQueryAtom(PLAIN_ELEMENTS[0], negate=True)
-    for number in PLAIN_ELEMENTS[1:]:
-        query.ExpandQuery(rdqueries.AtomNumEqualsQueryAtom(number, negate=True))
-    for other in (
-        rdqueries.IsotopeEqualsQueryAtom(0, negate=True),
-        rdqueries.NumRadicalElectronsEqualsQueryAtom(0, negate=True),
-    ):
-        query.ExpandQuery(other, Chem.CompositeQueryType.COMPOSITE_OR)
-    return query
-
-
-_UNUSUAL_ATOM = _unusual_atom_query()
+_RADICAL = rdqueries.NumRadicalElectronsEqualsQueryAtom(0, negate=True)
 
 
 def clean(text: str | None) -> tuple[str, bool]:
@@ -95,13 +82,14 @@ def read_plain(smiles: str) -> Chem.Mol | None:
     None unless the molecule is plain: valid, with common elements and ordinary bonds, and with no
     isotope, radical or hydrogen written as an atom.
     """
-    if _UNUSUAL_BOND.search(smiles):
+    if not _PLAIN_TEXT.fullmatch(smiles):
         return None
     with rdBase.BlockLogs():
         mol = _read_unsanitized(smiles)
         if Chem.SanitizeMol(mol, _NEEDED_SANITIZING, True):
             return None
-    return None if len(mol.GetAtomsMatchingQuery(_UNUSUAL_ATOM)) else mol
+    # Only an atom in brackets can be a radical.
+    return None if "[" in smiles and len(mol.GetAtomsMatchingQuery(_RADICAL)) else mol
 
 
 def _read_unsanitized(smiles: str) -> Chem.Mol:

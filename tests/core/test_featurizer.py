@@ -44,11 +44,10 @@ def test_bonds_and_rings_match_rdkit(smiles):
 
 
 def test_no_two_kinds_of_plain_atom_share_an_invariant():
-    symbols = [Chem.GetPeriodicTable().GetElementSymbol(number) for number in PLAIN_ELEMENTS]
     kinds = {}
     with rdBase.BlockLogs():
         for symbol, hydrogens, charge, single, double in itertools.product(
-            symbols, range(7), range(-4, 5), range(8), range(4)
+            PLAIN_ELEMENTS, range(7), range(-4, 5), range(8), range(4)
         ):
             text = f"[{symbol}H{hydrogens}{charge:+d}]" + "(C)" * single + "(=C)" * double
             if (mol := read_plain(text)) is not None:

@@ -35,9 +35,11 @@ class OnnxBackend:
 
     def start(self, plan: Plan) -> Callable[[], Outputs]:
         inputs = {name: getattr(plan, name) for name in self._from_plan}
-        for number, step in enumerate((*plan.bond_steps, plan.atom_step)):
-            own_table = plan.atom_inputs if step is plan.atom_step else plan.bond_inputs
-            terms = np.concatenate([step.own[None], step.entering + len(own_table)])
+        inputs["own_atoms"] = plan.atom_step.own
+        # A bond step reads one table: the bonds' own inputs, and then their messages.
+        messages = len(plan.bond_inputs)
+        steps = [np.concatenate([s.own[None], s.entering + messages]) for s in plan.bond_steps]
+        for number, terms in enumerate([*steps, plan.atom_step.entering]):
             inputs[f"terms.{number}"], inputs[f"ones.{number}"] = terms, _ONES[:, : len(terms)]
 
         members = self._architecture.members

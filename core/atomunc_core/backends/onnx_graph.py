@@ -75,19 +75,21 @@ def build_graph(architecture: Architecture, targets: int) -> bytes:
 
 
 def _fingerprints(graph: _Graph, architecture: Architecture) -> str:
-    def advance(step: int, inputs: str, messages: str) -> str:
-        table = graph("Concat", inputs, messages, axis=1)
+    def sum_terms(step: int, table: str) -> str:
         terms = graph.reshape(graph.gather(table, graph.rows(f"terms.{step}")), 0, 0, -1)
         # ReduceSum over a middle axis is several times slower than a product with ones.
         total = graph("MatMul", graph.input(f"ones.{step}"), terms)
-        return graph("Relu", graph.reshape(total, 0, -1, architecture.width))
+        return graph.reshape(total, 0, -1, architecture.width)
 
     bonds = graph.layer(graph.input("bond_inputs"), "bond_input")
     states = graph("Relu", bonds)
     for step in range(architecture.depth - 1):
-        states = advance(step, bonds, graph.layer(states, f"message.{step}"))
+        table = graph("Concat", bonds, graph.layer(states, f"message.{step}"), axis=1)
+        states = graph("Relu", sum_terms(step, table))
+    # There are half as many atoms as directed bonds, so here the sum comes before the layer.
+    around = graph.layer(sum_terms(architecture.depth - 1, states), "atom_message")
     atoms = graph.layer(graph.input("atom_inputs"), "atom_input")
-    return advance(architecture.depth - 1, atoms, graph.layer(states, "atom_message"))
+    return graph("Relu", graph("Add", around, graph.gather(atoms, graph.rows("own_atoms"))))
 
 
 def _heads(graph: _Graph, architecture: Architecture, table: str) -> tuple[str, str]:
@@ -113,13 +115,13 @@ def _read_atoms(graph: _Graph, architecture: Architecture, atoms: str, targets: 
     into the weights. So the placed fingerprints are read just twice, to pool and to project."""
     width, last = architecture.width, graph.constant([-1])
     mean, std = _heads(graph, architecture, atoms)
-    scaled_sum = graph(
-        "MatMul", atoms, graph.constant(np.full((width, 1), width**-0.5), np.float32)
-    )
-    squares = graph("ReduceSumSquare", atoms, last)
+    # Products with ones, and Clip, are several times quicker here than reductions and Max.
+    ones = np.ones((1, width, 1))
+    scaled_sum = graph("MatMul", atoms, graph.constant(ones * width**-0.5, np.float32))
+    squares = graph("MatMul", graph("Mul", atoms, atoms), graph.constant(ones, np.float32))
     centred_squares = graph("Sub", squares, graph("Mul", scaled_sum, scaled_sum))
     floor = graph.constant(EPSILON, np.float32)
-    weight = graph("Div", std, graph("Sqrt", graph("Max", centred_squares, floor)))
+    weight = graph("Div", std, graph("Sqrt", graph("Clip", centred_squares, floor)))
 
     rows = graph.rows("atom_rows")
     present = graph("Sign", scaled_sum)
