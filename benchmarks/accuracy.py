@@ -43,7 +43,7 @@ def row(title: str, *splits: Pairs) -> list[str]:
     cells = [
         f"{value:.{digits}f} ({low:.{digits}f} to {high:.{digits}f})"
         for value, low, high, digits in zip(
-            figures(list(splits)), *ends, (3, 3, 2, 2, 3, 1), strict=True
+            figures(list(splits)), *ends, (3, 3, 3, 3, 3, 1), strict=True
         )
     ]
     pooled = Pairs.joined(splits).score()

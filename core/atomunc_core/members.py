@@ -12,7 +12,7 @@ from atomunc_core.plan import TYPICAL_SIZE, Plan, make_plan
 from atomunc_core.spec import Architecture
 
 # A batch is padded to its largest molecule and its busiest atom, so odd ones run apart.
-PLACES_A_BATCH = 10_000
+PLACES_A_BATCH = 6_500
 MOST_USUAL_NEIGHBOURS = 6
 
 
