@@ -39,7 +39,7 @@ def random_bundle(seed=0, targets=("y",), fragments="parent", chiral=False, **ar
         for name, shape in network_shapes(network, len(targets)).items()
     }
     weights["size_exponent"] += 0.5
-    weights |= {RAW + name: weights[name] / 2 for name in VARIANCE_LAYERS}
+    weights |= {RAW + name: weights[name] / 5 for name in VARIANCE_LAYERS}
 
     (chunk,) = ChunkReader(SEEN, featurizer)
     hashes = hash_environments(chunk.graphs)
@@ -51,7 +51,7 @@ def random_bundle(seed=0, targets=("y",), fragments="parent", chiral=False, **ar
     weights["baseline.neighbourhoods"] = rng.normal(0, 0.02, (neighbourhoods, *by_member))
     weights["baseline.neighbourhoods"][-1] = 0
     weights["disagreement"] = np.full(len(targets), 0.1)
-    weights["prior"] = np.full((PRIOR_TERMS, len(targets)), 0.01)
+    weights["prior"] = np.full((PRIOR_TERMS, len(targets)), 0.001)
     weights["prior"][-1] = 4
 
     calibration = Calibration(

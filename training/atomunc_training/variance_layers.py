@@ -14,7 +14,8 @@ from atomunc_training.likelihood import negative_log_likelihood
 from atomunc_training.recipe import Recipe
 
 BATCH = 128
-STEPS_BETWEEN_CHECKS, MOST_CHECKS, PATIENCE = 20, 30, 2
+STEPS_BETWEEN_CHECKS, MOST_CHECKS = 20, 30
+PATIENCE, PUBLISHED_PATIENCE = 2, 15
 MOST_JUDGED = 2000
 # With the fingerprints frozen, these layers can take longer steps than they did in training.
 FASTER = 4
@@ -51,20 +52,27 @@ def retrain_variance_layers(
     rate = recipe.learning_rate * (1 if recipe.as_published else FASTER)
     optimizer = make_optimizer(ensemble, replace(recipe, learning_rate=rate), list(layers))
     steps = max(STEPS_BETWEEN_CHECKS, len(learning) // BATCH // 4)
-    best, waited, kept = torch.inf, 0, {}
+
+    def judge() -> float:
+        return loss(judging, ensemble.evaluate(rows[judging])[1], held_out).item()
+
+    def copy_layers() -> dict[str, Tensor]:
+        return {name: tensor.detach().clone() for name, tensor in layers.items()}
+
+    # As published, the layers always change. Otherwise they must beat what they were.
+    best, patience = (torch.inf, PUBLISHED_PATIENCE) if recipe.as_published else (judge(), PATIENCE)
+    kept, waited = copy_layers(), 0
     for check in range(MOST_CHECKS):
-        judged = loss(judging, ensemble.evaluate(rows[judging])[1], held_out).item()
-        waited += 1
-        if judged < best - 1e-3:
-            best, waited = judged, 0
-            kept = {name: tensor.detach().clone() for name, tensor in layers.items()}
-        if waited == PATIENCE:
-            break
         for batch in batches(rng.choice(learning, steps * BATCH), BATCH):
             optimizer.zero_grad()
             loss(batch, ensemble.residuals_and_variances(rows[batch])[1], ~held_out).backward()
             torch.nn.utils.clip_grad_norm_(layers.values(), 1.0)
             optimizer.step()
         progress("Calibrating", (check + 1) / MOST_CHECKS)
+        waited += 1
+        if (judged := judge()) < best - 1e-3:
+            best, kept, waited = judged, copy_layers(), 0
+        if waited == patience:
+            break
     for name, tensor in kept.items():
         layers[name].detach().copy_(tensor)
