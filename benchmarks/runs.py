@@ -11,6 +11,7 @@ from atomunc_core.spec import ModelIdentity
 from atomunc_store.bundle import Bundle
 from atomunc_store.store import ModelStore
 from atomunc_training.options import TrainOptions
+from atomunc_training.train import train
 from atomunc_workflows.evaluation import evaluate
 from atomunc_workflows.evaluation.pairing import Pairs
 from atomunc_workflows.labels import LabelledData
@@ -20,18 +21,13 @@ DEFAULTS = TrainOptions()
 
 
 def trained(name: str, data: LabelledData, options: TrainOptions = DEFAULTS) -> Bundle:
-    """On one thread. The CPU time is in the settings of the bundle's provenance."""
+    """The CPU time is in the settings of the bundle's provenance."""
     splits = b"" if data.splits is None else data.splits.tobytes()
     inputs = repr((data.smiles, options)).encode() + data.values.tobytes() + data.bounds.tobytes()
     name = f"{name}-{hashlib.sha256(inputs + splits).hexdigest()[:8]}"
     store = ModelStore(FOLDER / "store")
     if name not in store.names():
-        import torch
-
-        from atomunc_training.train import train
-
         print(f"Training {name} on {len(data):,} rows.", file=sys.stderr, flush=True)
-        torch.set_num_threads(1)
         started = time.process_time()
         bundle = train(data, options)
         settings = bundle.provenance.settings | {"cpu_seconds": time.process_time() - started}

@@ -39,7 +39,7 @@ def random_bundle(seed=0, targets=("y",), fragments="parent", chiral=False, **ar
         for name, shape in network_shapes(network, len(targets)).items()
     }
     weights["size_exponent"] += 0.5
-    weights |= {RAW + name: weights[name] / 5 for name in VARIANCE_LAYERS}
+    weights |= {RAW + name: weights[name] / 2 for name in VARIANCE_LAYERS}
 
     (chunk,) = ChunkReader(SEEN, featurizer)
     hashes = hash_environments(chunk.graphs)

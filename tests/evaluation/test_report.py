@@ -56,6 +56,10 @@ def line_drawn(figure, style):
 
 
 def test_the_charts_show_the_data(store, atomunc):
+    tenfold = (
+        store.read("m").spec.targets[0].calibration.model_copy(update={"aleatoric_factor": 10})
+    )
+    store.publish("m", bundle_with(calibration=tenfold), promote=True)
     model, smiles = store.load("m"), molecules(100)
     labels, result = measure(model, smiles).ravel(), model.predict(smiles)
     write_csv("lab.csv", smiles=smiles, y=labels)

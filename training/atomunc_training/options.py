@@ -14,6 +14,7 @@ _RANGES = {
     "epochs": (1, 100_000),
     "width": (4, 2048),
     "seed": (0, 2**32),
+    "threads": (1, 256),
 }
 
 
@@ -33,6 +34,7 @@ class TrainOptions:
     pretrained: bool = True
     split: Split | None = None
     device: Device = "auto"
+    threads: int = 1
 
     def __post_init__(self) -> None:
         for name, (least, most) in _RANGES.items():

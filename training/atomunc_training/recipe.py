@@ -7,7 +7,7 @@ from atomunc_core.spec import Architecture
 from atomunc_training.options import TrainOptions
 
 PRETRAINED_WIDTH, PRETRAINED_DEPTH = 64, 4
-MEDIUM_ROWS, LARGE_ROWS = 2_000, 20_000
+MEDIUM_ROWS, LARGE_ROWS, HUGE_ROWS = 2_000, 20_000, 50_000
 FEWEST_STEPS = 1000
 
 
@@ -28,9 +28,13 @@ class Recipe:
 
 def make_recipe(options: TrainOptions, rows: int) -> Recipe:
     paper = options.preset == "paper"
+    # With very many rows, the same time buys more as width than as members.
+    members, width = (
+        (30, 300) if paper else (4, 128) if rows >= HUGE_ROWS else (10, PRETRAINED_WIDTH)
+    )
     architecture = Architecture(
-        members=options.ensemble_size or (30 if paper else 10),
-        width=options.width or (300 if paper else PRETRAINED_WIDTH),
+        members=options.ensemble_size or members,
+        width=options.width or width,
         depth=3 if paper else PRETRAINED_DEPTH,
         hidden_layer=paper or options.readout == "molecule",
         context=not paper and options.readout == "atom",

@@ -35,7 +35,7 @@ def train(
     featurizer = Featurizer(fragments=options.fragments, chiral=options.chiral)
     rows = divide_rows(data, featurizer, options.split, splitting)
     recipe = make_recipe(options, len(rows.training))
-    with _flushing_denormals():
+    with _cpu_settings(options.threads):
         weights, baseline, calibrated = _learn(rows, recipe, options.seed, device, rng, progress)
 
     targets = _targets(rows.training, baseline, calibrated)
@@ -117,10 +117,14 @@ def _targets(
 
 
 @contextmanager
-def _flushing_denormals() -> Iterator[None]:
-    """The optimizer's moments for unused inputs decay into denormals, which are very slow."""
+def _cpu_settings(threads: int) -> Iterator[None]:
+    # torch would take a thread for each of the host's cores, and they crawl if any core is busy.
+    usual = torch.get_num_threads()
+    torch.set_num_threads(threads)
+    # The optimizer's moments for unused inputs decay into denormals, which are very slow.
     torch.set_flush_denormal(True)
     try:
         yield
     finally:
         torch.set_flush_denormal(False)
+        torch.set_num_threads(usual)

@@ -17,8 +17,9 @@ BATCH = 128
 STEPS_BETWEEN_CHECKS, MOST_CHECKS = 20, 30
 PATIENCE, PUBLISHED_PATIENCE = 2, 15
 MOST_JUDGED = 2000
-# With the fingerprints frozen, these layers can take longer steps than they did in training.
-FASTER = 4
+# Times the recipe's learning rate. The default recipe holds these layers back while fingerprints
+# still move; the published one does not, and at its peak rate they never settle.
+SPEED, PUBLISHED_SPEED = 4, 0.1
 
 
 def retrain_variance_layers(
@@ -49,9 +50,11 @@ def retrain_variance_layers(
         return
     judging = rng.permutation(judging)[:MOST_JUDGED]
     layers = {name: ensemble.parameters[name] for name in VARIANCE_LAYERS}
-    rate = recipe.learning_rate * (1 if recipe.as_published else FASTER)
+    rate = recipe.learning_rate * (PUBLISHED_SPEED if recipe.as_published else SPEED)
     optimizer = make_optimizer(ensemble, replace(recipe, learning_rate=rate), list(layers))
     steps = max(STEPS_BETWEEN_CHECKS, len(learning) // BATCH // 4)
+    if recipe.as_published:
+        steps = min(steps, -(-len(learning) // BATCH))
 
     def judge() -> float:
         return loss(judging, ensemble.evaluate(rows[judging])[1], held_out).item()

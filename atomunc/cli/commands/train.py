@@ -33,9 +33,11 @@ def train(
     units: label_options.UnitsOption = None,
     splits_column: label_options.SplitsColumnOption = None,
     split: Annotated[Split | None, typer.Option(help="Hold out a tenth for testing.")] = None,
-    ensemble_size: Annotated[int | None, typer.Option(help="Default: 10; paper: 30.")] = None,
+    ensemble_size: Annotated[
+        int | None, typer.Option(help="Default: 10; 4 from 50,000 rows.")
+    ] = None,
     epochs: Annotated[int | None, typer.Option(help="Default: by the number of rows.")] = None,
-    width: Annotated[int | None, typer.Option(help="Default: 64; paper: 300.")] = None,
+    width: Annotated[int | None, typer.Option(help="Default: 64; 128 from 50,000 rows.")] = None,
     seed: Annotated[int, typer.Option(help="Decides the splits and the training.")] = 0,
     preset: Annotated[Preset, typer.Option(help="paper is the method as published.")] = "default",
     readout: Annotated[Readout, typer.Option(help="molecule gives no per-atom values.")] = "atom",
@@ -54,6 +56,7 @@ def train(
     transform: label_options.TransformOption = None,
     sheet: label_options.SheetOption = None,
     device: DeviceOption = "auto",
+    threads: Annotated[int, typer.Option(help="More help a wide network, on idle cores.")] = 1,
     promote: Annotated[bool, typer.Option("--promote", help="Promote the new version.")] = False,
 ) -> None:
     """Train a calibrated ensemble on measured values, and publish it to the store."""
@@ -82,6 +85,7 @@ def train(
         pretrained=pretrained,
         split=split,
         device=device,
+        threads=threads,
     )
     opened = ModelStore(store)
     opened.check_publishable(name)
