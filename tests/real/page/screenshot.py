@@ -16,7 +16,7 @@ def main():
         page.goto(server.url)
         settle(page)
         predict(page, MOLECULE, MODEL)
-        page.locator('.epistemic [data-atom="4"]').hover()
+        page.locator('.contribution [data-atom="4"]').hover()
         clip = {"x": 0, "y": 0, "width": 1170, "height": page.locator("#card").bounding_box()["y"]}
         page.screenshot(path=REPOSITORY / "docs/images/page.png", clip=clip)
 
