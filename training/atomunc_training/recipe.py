@@ -68,6 +68,6 @@ def make_recipe(options: TrainOptions, rows: int) -> Recipe:
 
 
 def _epochs(rows: int, batch: int) -> int:
-    if MEDIUM_ROWS <= rows < LARGE_ROWS:
+    if rows >= MEDIUM_ROWS:
         return 60
     return max(40, min(150, math.ceil(FEWEST_STEPS * batch / rows)))
