@@ -67,7 +67,10 @@ def esol(folder: Path) -> Iterator[list[str]]:
     others = others.take(
         ["." not in s and Chem.MolFromSmiles(s).HasSubstructMatch(organic) for s in others.smiles]
     )
-    pairs = paired(as_model(trained("esol", every_row)), data.not_in(others, every_row))
+    others = data.not_in(others, every_row)
+    # The even rows served as validation rows, for settings that decide coverage on new chemistry.
+    odd_rows = others.take(np.arange(len(others)) % 2 == 1)
+    pairs = paired(as_model(trained("esol", every_row)), odd_rows)
     yield row("ESOL model, AqSolDB's other organics", pairs)
 
 

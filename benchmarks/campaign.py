@@ -20,6 +20,7 @@ import numpy as np
 from rdkit.Chem.Scaffolds.MurckoScaffold import MurckoScaffoldSmiles
 
 from atomunc_core.model import Model
+from atomunc_core.structures import molecule_key
 from atomunc_training.options import TrainOptions
 from atomunc_training.train import train
 from atomunc_workflows.labels import LabelledData
@@ -80,7 +81,7 @@ def draw_molecules(folder: Path, design: Design, seed: int) -> tuple[list[str], 
     """In random order, with one row for each molecule, so that no test molecule is in the pool."""
     rows, drawn = data.sample(folder, design.set, seed=seed), {}
     for row in zip(rows.smiles, rows.values[:, 0], strict=True):
-        drawn.setdefault(data.parent_key(row[0]), row)
+        drawn.setdefault(molecule_key(row[0]), row)
         if len(drawn) == design.molecules:
             break
     smiles, labels = zip(*drawn.values(), strict=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from atomunc_core.structures import identity_key, parse
+from atomunc_core.structures import molecule_key
 from atomunc_workflows.labels import LabelledData, read_labelled
 
 
@@ -51,12 +51,8 @@ def split_at_random(data: LabelledData) -> LabelledData:
 
 def not_in(data: LabelledData, other: LabelledData) -> LabelledData:
     """The rows whose molecule, salt or stereoisomer is absent from the other set."""
-    known = set(map(parent_key, other.smiles))
-    return data.take([parent_key(smiles) not in known for smiles in data.smiles])
-
-
-def parent_key(smiles: str) -> str:
-    return identity_key(parse(smiles, "parent").mol)
+    known = set(map(molecule_key, other.smiles))
+    return data.take([molecule_key(smiles) not in known for smiles in data.smiles])
 
 
 def sample(folder: Path, name: str, count: int | None = None, seed: int = 0) -> LabelledData:

@@ -17,7 +17,7 @@ from benchmarks.tables import print_table
 # Pretraining would have seen nitrogen.
 REDUCED = {
     "paper": (20_000, TrainOptions(preset="paper", ensemble_size=5, width=100, epochs=60)),
-    "default": (40_000, TrainOptions(ensemble_size=5, pretrained=False)),
+    "default": (20_000, TrainOptions(ensemble_size=5, pretrained=False)),
 }
 FULL = {
     "paper": (None, TrainOptions(preset="paper")),

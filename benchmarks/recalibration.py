@@ -5,6 +5,7 @@ python -m benchmarks.recalibration --data DIR
 
 import numpy as np
 
+from atomunc_core.structures import molecule_key
 from atomunc_workflows.evaluation.pairing import Pairs
 from atomunc_workflows.recalibration import recalibrate
 from benchmarks import data
@@ -27,7 +28,7 @@ def main() -> None:
     parent = trained("esol", esol)
     model = as_model(parent)
     aqsol = data.not_in(data.read(arguments.data, "aqsoldb"), esol)
-    molecules = np.unique(list(map(data.parent_key, aqsol.smiles)), return_inverse=True)[1]
+    molecules = np.unique(list(map(molecule_key, aqsol.smiles)), return_inverse=True)[1]
     before = paired(model, aqsol)
 
     print(f"{len(aqsol):,} AqSolDB rows are not in ESOL. {arguments.draws} draws of each size.")

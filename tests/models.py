@@ -45,6 +45,7 @@ def random_bundle(seed=0, targets=("y",), fragments="parent", chiral=False, **ar
     hashes = hash_environments(chunk.graphs)
     for level in LEVELS:
         weights |= Census.of(hashes[level], chunk.graphs.molecule_of_atom).to_weights(level)
+    weights["census.usual_sizes"] = np.array([2.0, 20.0])
     neighbourhoods = len(Census.stored(weights, NEIGHBOURHOOD).counts)
     by_member = (network.members, len(targets))
     weights["baseline.slots"] = rng.normal(0, 0.02, (ATOM_LAYOUT.width, *by_member))

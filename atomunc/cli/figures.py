@@ -8,6 +8,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+OWN_COVERAGE = "Intervals are fitted on held-out training rows, so only test rows check coverage."
+
 
 def print_figures(targets: Mapping[str, Mapping[str, Any]], console: Console) -> None:
     """Print a table for each target, from `{name: Scores.to_dict()}`."""

@@ -19,4 +19,3 @@ NoTransformOption = Annotated[
     bool,
     typer.Option("--no-transform", help="The values are on the model's log scale already."),
 ]
-JsonOption = Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")]

@@ -5,7 +5,7 @@ from typing import Any
 from rich.console import Console
 from rich.markdown import Markdown
 
-from atomunc.cli.figures import print_table
+from atomunc.cli.figures import OWN_COVERAGE, print_table
 
 _FIGURES = {"n": "n", "mae": "MAE", "rmse": "RMSE", "nll": "NLL", "coverage_90": "90% coverage"}
 
@@ -43,6 +43,7 @@ def print_model(model: dict[str, Any]) -> None:
     ]
     if figures:
         print_table("Held-out figures", ("Target", "Rows", *_FIGURES.values()), figures, console)
+        console.print(OWN_COVERAGE, end="\n\n")
     if model["promotions"]:
         log = [
             (entry["at"] or "?", entry["action"], str(entry["version"] or "?"))
@@ -66,6 +67,7 @@ def _facts(model: dict[str, Any]) -> dict[str, Any]:
         "Network": _pairs(model["architecture"]),
         "Featurizer": _pairs(model["featurizer"]),
         "Rows": provenance["rows"],
+        "Where": " and ".join(provenance["settings"].get("where") or ()) or None,
         "Seed": provenance["seed"],
         "Data hash": provenance["data_sha256"],
         "Digest": model["digest"],

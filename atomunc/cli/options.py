@@ -20,3 +20,8 @@ SmilesColumnOption = Annotated[
     str | None,
     typer.Option("-s", "--smiles-columns", help="The structure column, if it is not obvious."),
 ]
+CoverageOption = Annotated[float, typer.Option("--coverage", help="The level of the interval.")]
+PrefixOption = Annotated[
+    str, typer.Option("--prefix", help="Text to put before each new column's name.")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]

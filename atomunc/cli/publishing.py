@@ -12,3 +12,5 @@ def announce(store: ModelStore, identity: ModelIdentity, message: str) -> None:
         print(
             f"To make {identity.name} mean it: atomunc models promote {identity}", file=sys.stderr
         )
+    elif identity.version > 1:
+        print(f"{identity.name} now means {identity}.", file=sys.stderr)

@@ -36,7 +36,7 @@ def hash_environments(graphs: Graphs) -> Hashes:
     return hashes
 
 
-def short_keys(hashes: Hashes) -> NDArray[np.uint32]:
+def short_keys(hashes: Hashes | NDArray[np.uint32]) -> NDArray[np.uint32]:
     """Halves a bundle's tables. A million keys then mistake 1 in 4,000 new environments."""
     return hashes.astype(np.uint32)
 
@@ -47,6 +47,8 @@ class Census:
 
     keys: NDArray[np.uint32]  # ascending
     counts: NDArray[np.unsignedinteger]  # one more than the keys: a last 0, for any other
+    # A row like `counts` for each target, if they were not all measured on the same molecules.
+    by_target: NDArray[np.unsignedinteger] | None = None
 
     @classmethod
     def of(cls, hashes: Hashes, molecule_of_atom: Ints) -> "Census":
@@ -56,7 +58,7 @@ class Census:
         keys, counts = np.unique((pairs >> 32).astype(np.uint32), return_counts=True)
         return cls(keys, np.append(counts, 0).astype(np.min_scalar_type(counts.max())))
 
-    def rows(self, hashes: Hashes) -> Ints:
+    def rows(self, hashes: Hashes | NDArray[np.uint32]) -> Ints:
         """Where each hash is in the table, or -1."""
         keys = short_keys(hashes)
         if len(keys) < FEWEST_TO_SORT:
@@ -69,7 +71,11 @@ class Census:
 
     @classmethod
     def stored(cls, weights: Weights, level: int) -> "Census":
-        return cls(weights[f"census.{level}.keys"], weights[f"census.{level}.counts"])
+        name = f"census.{level}."
+        return cls(
+            weights[name + "keys"], weights[name + "counts"], weights.get(name + "by_target")
+        )
 
     def to_weights(self, level: int) -> Weights:
-        return {f"census.{level}.keys": self.keys, f"census.{level}.counts": self.counts}
+        tables = {"keys": self.keys, "counts": self.counts, "by_target": self.by_target}
+        return {f"census.{level}.{name}": a for name, a in tables.items() if a is not None}

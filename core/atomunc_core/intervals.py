@@ -1,4 +1,4 @@
-"""Conformal quantiles of held-out scores, |error| / standard deviation."""
+"""Conformal quantiles of held-out scores, |error| / stretched standard deviation."""
 
 import math
 from collections.abc import Sequence
@@ -9,7 +9,18 @@ import numpy as np
 from atomunc_core.arrays import Floats
 
 MAX_SCORES = 1999
+MOST_STRETCH = 2
 _LEVELS = np.arange(1, MAX_SCORES + 1) / (MAX_SCORES + 1)
+
+
+def stretch(epistemic: Floats, typical: Floats | float, power: Floats | float) -> Floats:
+    """What multiplies a deviation in its interval.
+
+    Away from the training set, errors have heavier tails than any held-out row shows. So the more
+    epistemic variance a molecule has beyond the typical, the more deviations its interval spans.
+    """
+    times_typical = np.maximum(epistemic / np.maximum(typical, 1e-300), 1)
+    return np.minimum(times_typical**power, MOST_STRETCH)
 
 
 def conformal_quantile(scores: Sequence[float] | Floats, coverage: float) -> float:

@@ -15,10 +15,10 @@ from atomunc_core.elements import SYMBOLS
 from atomunc_core.ensemble import Factors, PerAtom, Totals, combine
 from atomunc_core.environments import NEIGHBOURHOOD
 from atomunc_core.errors import InvalidRequest
-from atomunc_core.intervals import conformal_quantile, gaussian_scores
+from atomunc_core.intervals import conformal_quantile, gaussian_scores, stretch
 from atomunc_core.members import Members, MemberValues
 from atomunc_core.notices import Notice
-from atomunc_core.novelty import Novelty, Prior, prior_amplitudes, prior_of
+from atomunc_core.novelty import Familiarity, Novelty, Prior, prior_by_target
 from atomunc_core.parameters import RAW, VARIANCE_LAYERS, network_shapes
 from atomunc_core.predictions import AtomValues, Predictions
 from atomunc_core.spec import Device, ModelIdentity, ModelSpec
@@ -61,6 +61,8 @@ class Model:
         epistemic = np.array([target.calibration.epistemic_factor for target in targets])
         self._factors = Factors(aleatoric, epistemic * weights["disagreement"])
         self._prior = epistemic * weights["prior"]
+        self._typical = np.array([target.calibration.typical_epistemic for target in targets])
+        self._stretch_powers = np.array([target.calibration.stretch_power for target in targets])
 
     def __repr__(self) -> str:
         names = ", ".join(target.name for target in self.spec.targets)
@@ -74,7 +76,11 @@ class Model:
         `coverage` is the fraction of measurements that should fall from `lower` to `upper`.
         """
         if not (isinstance(coverage, Real) and 0 < coverage < 1):
-            raise InvalidRequest(f"coverage must be between 0 and 1, such as 0.9, not {coverage}.")
+            raise InvalidRequest(
+                f"coverage must be between 0 and 1, such as 0.9, not {coverage!r}."
+            )
+        if isinstance(smiles, bytes) or not isinstance(smiles, Iterable):
+            raise InvalidRequest(f"Give a SMILES or a list of them, not {type(smiles).__name__}.")
         texts: list[str | None] = [smiles] if isinstance(smiles, str) else list(smiles)
         atoms = atoms and self.spec.architecture.readout == "atom"
         targets = self.spec.targets
@@ -100,6 +106,7 @@ class Model:
 
         total = aleatoric + epistemic
         half_width = quantiles * np.sqrt(total)
+        half_width *= stretch(epistemic, self._typical, self._stretch_powers)
         return Predictions(
             smiles=texts,
             model=self.identity,
@@ -124,7 +131,12 @@ class Model:
         weights = self._weights | {name: self._weights[RAW + name] for name in VARIANCE_LAYERS}
         weights["prior"] = np.zeros_like(weights["prior"])
         weights["disagreement"] = np.ones_like(weights["disagreement"])
-        raw = {"aleatoric_factor": 1.0, "epistemic_factor": 1.0, "scores": gaussian_scores()}
+        raw = {
+            "aleatoric_factor": 1.0,
+            "epistemic_factor": 1.0,
+            "stretch_power": 0.0,
+            "scores": gaussian_scores(),
+        }
         targets = tuple(
             target.model_copy(update={"calibration": target.calibration.model_copy(update=raw)})
             for target in self.spec.targets
@@ -134,28 +146,27 @@ class Model:
 
     def _score(self, chunks: Iterable[Chunk], atoms: bool) -> Iterator[_Scored]:
         """Each chunk is read while a GPU still works on the one before."""
-        running: tuple[Chunk, Ints, Callable[[], MemberValues]] | None = None
+        running: tuple[Chunk, Familiarity, Callable[[], MemberValues]] | None = None
         for chunk in chunks:
             familiarity = self._novelty.of(chunk.graphs)
             if running:
                 yield self._finish(*running, atoms)
             started = self._members.start(chunk.graphs, familiarity.neighbourhoods)
-            running = chunk, familiarity.counts, started
+            running = chunk, familiarity, started
         if running:
             yield self._finish(*running, atoms)
 
     def _finish(
-        self, chunk: Chunk, counts: Ints, wait: Callable[[], MemberValues], atoms: bool
+        self, chunk: Chunk, seen: Familiarity, wait: Callable[[], MemberValues], atoms: bool
     ) -> _Scored:
         architecture, offsets = self.spec.architecture, chunk.graphs.atom_offsets
-        amplitudes = prior_amplitudes(counts, chunk.graphs.sizes, architecture.aggregation)
-        prior = prior_of(amplitudes, chunk.graphs, self._prior)
+        prior = prior_by_target(seen, chunk.graphs, architecture.aggregation, self._prior)
         if architecture.readout == "molecule":
             whole = np.add.reduceat(prior.share, offsets[:-1])
             prior, offsets = Prior(whole, whole), np.arange(len(offsets))
         totals, per_atom = combine(wait(), offsets, prior, self._factors, atoms)
         totals.mean[:] += self._intercepts
-        return _Scored(chunk, counts, totals, per_atom)
+        return _Scored(chunk, seen.counts, totals, per_atom)
 
     def _unsupported(self, coverage: float, quantiles: Floats) -> tuple[Notice, ...]:
         missing = np.isnan(quantiles)

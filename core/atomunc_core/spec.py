@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 Fragments = Literal["parent", "whole"]
 Readout = Literal["atom", "molecule"]
@@ -39,8 +39,10 @@ class Calibration(Record):
 
     aleatoric_factor: float = 1.0
     epistemic_factor: float = 1.0
-    # |error| / total standard deviation on held-out rows, ascending: the conformal scores.
-    scores: tuple[float, ...] = ()
+    # See `intervals.stretch`. With 0, an interval is a multiple of the standard deviation.
+    stretch_power: float = 0.0
+    # |error| / stretched total deviation on held-out rows, ascending: the conformal scores.
+    scores: tuple[float, ...] = Field(default=(), repr=False)
     # Held-out levels, after the factors: two medians and the 99th percentile.
     typical_aleatoric: float
     typical_epistemic: float

@@ -9,8 +9,6 @@ from atomunc_core.notices import Notice
 from atomunc_core.smiles import clean, read_plain, read_smiles
 from atomunc_core.spec import Fragments
 
-__all__ = ["Structure", "identity_key", "parse", "read_smiles"]
-
 LARGE_HEAVY_ATOMS = 100
 _NON_METALS = frozenset(
     "H He B C N O F Ne Si P S Cl Ar As Se Br Kr Te I Xe At Rn".split()  # noqa: SIM905
@@ -60,6 +58,11 @@ def identity_key(mol: Chem.Mol) -> str:
     return str(Chem.MolToSmiles(without_atom_maps(bare), isomericSmiles=False))
 
 
+def molecule_key(smiles: str, fragments: Fragments = "parent") -> str:
+    """When two rows are one molecule to a model: as `identity_key`, of the part that is scored."""
+    return identity_key(parse(smiles, fragments).mol)
+
+
 def without_atom_maps(mol: Chem.Mol) -> Chem.Mol:
     copy = Chem.Mol(mol)
     for index in range(copy.GetNumAtoms()):
@@ -72,9 +75,7 @@ def _parent(mol: Chem.Mol) -> tuple[Chem.Mol, tuple[int, ...]]:
     indices: list[tuple[int, ...]] = []
     with rdBase.BlockLogs():
         pieces = Chem.GetMolFrags(without_atom_maps(mol), True, fragsMolAtomMapping=indices)
-        neutral = [rdMolStandardize.Uncharger().uncharge(piece) for piece in pieces]
-        for piece in neutral:
-            Chem.SanitizeMol(piece)
+        neutral = [_neutralized(piece) for piece in pieces]
 
     def size(piece: Chem.Mol) -> tuple[bool, int, str, str]:
         organic = any(atom.GetAtomicNum() == 6 for atom in piece.GetAtoms())
@@ -83,6 +84,12 @@ def _parent(mol: Chem.Mol) -> tuple[Chem.Mol, tuple[int, ...]]:
 
     largest = max(range(len(neutral)), key=lambda i: size(neutral[i]))
     return neutral[largest], tuple(indices[largest])
+
+
+def _neutralized(piece: Chem.Mol) -> Chem.Mol:
+    """An ion with no neutral form, such as hexafluorophosphate, stays as it is."""
+    neutral = rdMolStandardize.Uncharger().uncharge(piece)
+    return piece if Chem.SanitizeMol(neutral, catchErrors=True) else neutral
 
 
 def _unusual_atom_warnings(mol: Chem.Mol) -> list[Notice]:

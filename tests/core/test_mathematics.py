@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from atomunc_core.intervals import compact_scores, conformal_quantile
+from atomunc_core.novelty import UNSEEN_ELEMENT, UNUSUAL_SIZE
 from tests.core.reference import DRUGS, assert_same, members
 from tests.models import load, random_bundle, random_model
 
@@ -53,6 +56,32 @@ def test_the_prior_of_an_unseen_element_is_its_variance_times_the_count_squared(
     one = bundle.weights["prior"][-1, 0] * bundle.spec.targets[0].calibration.epistemic_factor
     assert result.epistemic_variance[:, 0].tolist() == [0, one, 4 * one]
     assert result.atoms(2).epistemic_share[:, 0].tolist() == [2 * one, 0, 0, 2 * one]
+
+
+def test_the_prior_of_an_unusual_size_grows_with_the_doublings_squared():
+    bundle = random_bundle()
+    bundle.weights["disagreement"][:] = bundle.weights["prior"][:] = 0
+    bundle.weights["prior"][UNUSUAL_SIZE] = 1 / bundle.spec.targets[0].calibration.epistemic_factor
+    result = load(bundle).predict(["C" * atoms for atoms in (1, 2, 20, 40, 80)])
+    assert_same(result.epistemic_variance[:, 0], np.array([1, 0, 0, 1, 4]))
+    assert_same(result.atoms(4).epistemic_share, np.full((80, 1), 4 / 80))
+
+
+def test_an_interval_stretches_with_the_fourth_root_of_epistemic_variance_up_to_twice():
+    bundle = random_bundle()
+    bundle.weights["disagreement"][:] = bundle.weights["prior"][:UNSEEN_ELEMENT] = 0
+    (target,) = bundle.spec.targets
+    update = {"stretch_power": 0.25, "typical_epistemic": 8.0}
+    stretched = target.model_copy(
+        update={"calibration": target.calibration.model_copy(update=update)}
+    )
+    spec = bundle.spec.model_copy(update={"targets": (stretched,)})
+    # Epistemic variances of 0, 1, 4 and 36 times the typical.
+    smiles = ["CCO", "CCI", "ICCI", "IC(I)(I)C(I)(I)I"]
+    plain, result = (load(b).predict(smiles) for b in (bundle, replace(bundle, spec=spec)))
+    assert_same(result.total_variance, plain.total_variance)
+    ratios = (result.upper - result.lower) / (plain.upper - plain.lower)
+    assert_same(ratios[:, 0], np.array([1, 1, 2**0.5, 2]))
 
 
 def test_a_conformal_quantile_is_the_score_of_the_finite_sample_rank():

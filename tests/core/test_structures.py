@@ -77,6 +77,18 @@ def test_a_parent_model_scores_the_neutral_organic_fragment_at_its_input_indices
     assert "CN" in warnings(result)["multiple_fragments"].message
 
 
+def test_an_ion_with_no_neutral_form_is_dropped_or_scored_as_it_is():
+    salts = ["CCn1cc[n+](C)c1.F[P-](F)(F)(F)(F)F", "C[Si-](F)(F)(F)F.[K+]"]
+    ions = [text.partition(".")[0] for text in salts]
+    assert_same(*(totals(MODELS["parent"].predict(smiles)) for smiles in (salts, ions)))
+
+
+@pytest.mark.parametrize("smiles", [None, 5, b"CCO"])
+def test_what_is_neither_text_nor_a_list_is_refused(smiles):
+    with pytest.raises(InvalidRequest, match="Give a SMILES"):
+        MODELS["parent"].predict(smiles)
+
+
 def test_a_whole_model_scores_every_fragment():
     result = MODELS["whole"].predict(["Cl.CN", "CN"])
     assert result.atoms(0).element.tolist() == ["Cl", "C", "N"]

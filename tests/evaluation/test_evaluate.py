@@ -114,6 +114,14 @@ def test_other_units_are_refused(atomunc):
     assert "in kcal/mol, but the model predicts y in log10(mol/L)" in refusal.err
 
 
+def test_other_units_in_a_header_are_refused_until_confirmed(atomunc):
+    write_csv("lab.csv", smiles=["CCO"], **{"logS(ug/mL)": [1], "logS(mol/l)": [1]})
+    command = "evaluate -i lab.csv --model m --target-columns"
+    assert "names other units" in atomunc(command, "logS(ug/mL)", status=2).err
+    atomunc(command, "logS(ug/mL)", "--units", "log10(mol/L)")
+    atomunc(command, "logS(mol/l)")
+
+
 @pytest.mark.parametrize(
     ("settings", "flags", "warning"),
     [
@@ -122,7 +130,8 @@ def test_other_units_are_refused(atomunc):
         ({"splits_column": "one"}, "--splits-column two", "--splits-column one"),
         ({"splits_column": "one"}, "--splits-column one", None),
         ({"where": ["one=train"]}, "--where one=train", "smaller than on new"),
-        ({"where": ["one=train"]}, "--where one=test", "rows where one=train"),
+        ({"where": ["one=train"]}, "--where one=test", None),
+        ({"where": ["one=train"]}, "--where two=test", "rows where one=train"),
     ],
 )
 def test_the_training_file_is_recognized(store, atomunc, settings, flags, warning):

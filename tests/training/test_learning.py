@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from rdkit import Chem
 from scipy import stats
 
 from atomunc_core.chunks import ChunkReader
@@ -85,6 +86,51 @@ def test_each_target_learns_from_its_own_rows_in_its_own_scale():
     result = load(bundle).predict(smiles[200:])
     assert (np.abs(result.mean - truth[200:]).mean(0) < 0.4 * truth.std(0)).all()
     assert 50 < np.median(np.sqrt(result.total_variance[:, 1] / result.total_variance[:, 0])) < 200
+
+
+def test_a_target_is_unsure_of_an_element_that_only_another_target_was_measured_on():
+    data = toy(120)
+    values = np.tile(data.values, 2)
+    values[["Cl" in text for text in data.smiles], 1] = np.nan
+    model = load(quickly(LabelledData.from_arrays(data.smiles, values, ["a", "b"]), epochs=15))
+    result = model.predict(["Cc1ccc(Cl)cc1", "Cc1ccc(F)cc1"])
+    (a, b), fluoride = result.epistemic_variance
+    assert b > np.nanvar(values[:, 1]) > 5 * max(a, *fluoride)
+    atoms = result.atoms(0)
+    assert atoms.element[atoms.epistemic_share[:, 1].argmax()] == "Cl"
+    assert_same(atoms.epistemic_share.sum(axis=0), result.epistemic_variance[0])
+    assert "high_uncertainty" in [warning.code for warning in result.warnings[0]]
+
+
+def test_rows_that_no_member_trains_on_do_not_count_as_seen():
+    smiles = [*structures()[:60], "C[Si](C)(C)C"]
+    splits = ["train"] * 50 + ["val"] * 11
+    data = LabelledData.from_arrays(smiles, logp(smiles), ["logP"], splits=splits)
+    result = load(quickly(data, preset="paper", width=8)).predict("CC[Si](C)(C)C")
+    assert "unseen_element" in [warning.code for warning in result.warnings[0]]
+
+
+def test_a_lone_member_is_still_less_sure_of_new_groups():
+    result = load(quickly(toy(), ensemble_size=1)).predict([structures()[0], "N#CN=C=NOOF"])
+    assert result.epistemic_variance[1] > result.total_variance[0]
+
+
+def test_a_loose_bound_stretches_neither_the_label_range_nor_the_prior():
+    data = toy(60)
+    loose = np.arange(60)[:, None] < 3
+    bounded = replace(data, values=np.where(loose, 1e3, data.values), bounds=-loose.astype(np.int8))
+    bundle = quickly(bounded)
+    assert bundle.spec.targets[0].label_max == data.values[3:].max()
+    assert load(bundle).predict("CC1CCC(Br)CC1").epistemic_variance < 100 * data.values.var()
+
+
+def test_a_property_that_does_not_grow_is_learned_as_a_mean():
+    smiles = structures()[:200]
+    truth = logp(smiles) / [Chem.MolFromSmiles(text).GetNumAtoms() for text in smiles]
+    data = LabelledData.from_arrays(smiles[:150], truth[:150], ["y"])
+    result = load(quickly(data, aggregation="mean", epochs=10)).predict([*smiles[150:], "C" * 30])
+    assert rmse(result.mean[:-1, 0] - truth[150:]) < 0.4 * truth.std()
+    assert abs(result.mean[-1, 0]) < 2 * truth.max()
 
 
 @pytest.mark.parametrize("readout", ["atom", "molecule"])

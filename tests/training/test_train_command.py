@@ -74,6 +74,27 @@ def test_a_run_that_cannot_work_says_why_and_publishes_nothing(atomunc, store, f
     assert "new" not in store.names()
 
 
+@pytest.mark.parametrize(
+    ("file", "flags", "warnings"),
+    [
+        ({"rows": 100}, "--epochs 15", []),
+        ({"extra": ["CCO,-999,train"]}, "", ["Line 62 has -999"]),
+        (
+            {"extra": [f"{'C' * n}O,{n % 2 * 8 - 3},test" for n in range(1, 9)]},
+            "--splits-column split",
+            ["answering the mean"],
+        ),
+        ({"extra": [f"{'C' * n}O,<0,train" for n in range(1, 62)]}, "", ["Most labels of logP"]),
+        ({"rows": 21}, "", ["for a 90% interval"]),
+    ],
+)
+def test_a_doubtful_model_is_published_with_a_warning(atomunc, file, flags, warnings):
+    write(**file)
+    printed = atomunc(f"{TRAIN} {flags}").err
+    assert ("Warning" in printed) == bool(warnings)
+    assert all(warning in printed for warning in warnings)
+
+
 def test_a_diverged_run_publishes_nothing(atomunc, store, monkeypatch):
     write()
     monkeypatch.setattr(fitting, "negative_log_likelihood", lambda r, v, bounds: r * torch.nan)

@@ -23,7 +23,12 @@ class Baseline:
     intercepts: Floats  # (targets,)
     predictions: Floats  # (rows, members, targets), with the intercepts
     scales: Floats  # (targets,): the root mean square of what is left for the network
+    filled: Floats  # (rows, targets): the labels, with each bound at its expected value
     weights: Weights
+
+    def residuals(self, labels: Floats) -> Floats:
+        """Shape (rows, members, targets), in the network's scale."""
+        return (labels[:, None] - self.predictions) / self.scales
 
 
 def fit_baseline(
@@ -39,11 +44,13 @@ def fit_baseline(
     members, targets = trains.shape[1], values.shape[1]
     coefficients = np.zeros((counts.shape[1], members, targets))
     intercepts, scales = np.empty((2, targets))
+    filled = values.copy()
     for target in range(targets):
         labelled = ~np.isnan(values[:, target])
         rows, labels, signs = counts[labelled], values[labelled, target], bounds[labelled, target]
         ridge = _Ridge(rows)
         penalty, intercepts[target], scales[target], labels = ridge.fit_censored(labels, signs)
+        filled[labelled, target] = labels
         if scales[target] > MOST_LEFT_UNEXPLAINED * labels.std():
             intercepts[target], scales[target] = labels.mean(), labels.std()
             continue
@@ -57,14 +64,14 @@ def fit_baseline(
     slots, by_neighbourhood = np.split(coefficients, [ATOM_LAYOUT.width])
     weights: Weights = {"baseline.slots": slots, "baseline.neighbourhoods": by_neighbourhood}
     predictions = flat.reshape(-1, members, targets) + intercepts
-    return Baseline(intercepts, predictions, scales, weights if coefficients.any() else {})
+    return Baseline(intercepts, predictions, scales, filled, weights if coefficients.any() else {})
 
 
 def plain_scaling(values: Floats, members: int, centred: bool) -> Baseline:
     """No regression: the network learns the labels themselves."""
     intercepts = np.nanmean(values, axis=0) * centred
     predictions = np.broadcast_to(intercepts, (len(values), members, len(intercepts)))
-    return Baseline(intercepts, predictions, np.nanstd(values, axis=0), {})
+    return Baseline(intercepts, predictions, np.nanstd(values, axis=0), values, {})
 
 
 def _counts(

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import optimize
 
 from atomunc_core.arrays import Floats
-from atomunc_core.novelty import PRIOR_TERMS
+from atomunc_core.novelty import PRIOR_TERMS, UNUSUAL_SIZE
 from atomunc_training.held_out import HeldOut
 
 # A heavy-tailed likelihood, so that a few mistyped labels do not decide the weights.
@@ -18,7 +18,9 @@ LARGEST_COUNTED_Z = 3
 LEAST_PARTS = np.array([0.15, 0.15, 0.005, 0.02, 0.05, 0.2, 0.15])
 # That error is capped by the median's, or one noisy group would raise the floors for all the rest.
 MOST_TIMES_MEDIAN = 3.5
-# In multiples of the labels' variance.
+# Held-out rows can say little about these two, so they are set by rule. The first is in multiples
+# of the error, at twice or half the usual sizes; the second in multiples of the labels' variance.
+UNUSUAL_SIZE_VARIANCE = 4.0
 UNSEEN_ELEMENT_VARIANCE = 2.0
 
 
@@ -32,7 +34,7 @@ class ErrorModel:
 
     def variances(self, held: HeldOut, terms: Floats, target: int) -> tuple[Floats, Floats]:
         """Aleatoric and epistemic, for each held-out row, as the whole ensemble would give them."""
-        epistemic = self.disagreement * held.disagreement[:, target] + terms @ self.prior
+        epistemic = self.disagreement * held.disagreement[:, target] + terms[:, target] @ self.prior
         return self.aleatoric * held.aleatoric[:, target], epistemic
 
 
@@ -40,26 +42,28 @@ UNCHANGED = ErrorModel(1.0, 1.0, np.zeros(PRIOR_TERMS))
 
 
 def fit_error_model(held: HeldOut, terms: Floats, target: int, label_variance: float) -> ErrorModel:
-    """`terms` is (held-out rows, PRIOR_TERMS). Its last, for an unseen element, is set by rule."""
-    rows = held.exact[:, target]
+    """`terms` is (held-out rows, targets, PRIOR_TERMS)."""
+    rows, terms = held.exact[:, target], terms[:, target]
     squares, excess = held.residuals[rows, target] ** 2, held.excess[rows, target]
-    unseen_element = UNSEEN_ELEMENT_VARIANCE * label_variance
-    fixed = excess + unseen_element * terms[rows, -1]
-    sources = np.column_stack([held.aleatoric[:, target], held.disagreement[:, target], terms])
-    sources = sources[rows, :-1]
-
     error = max(min(squares.mean(), MOST_TIMES_MEDIAN * np.median(squares)), 1e-12)
+    by_rule = UNUSUAL_SIZE_VARIANCE * error, UNSEEN_ELEMENT_VARIANCE * label_variance
+    fixed = excess + terms[rows, UNUSUAL_SIZE:] @ by_rule
+    sources = np.column_stack([held.aleatoric[:, target], held.disagreement[:, target], terms])
+    sources = sources[rows, :UNUSUAL_SIZE]
+
     typical = sources.mean(axis=0) / error
     unit = np.divide(1, typical, out=np.zeros_like(typical), where=typical > 0)
     least = LEAST_PARTS.copy()
     # Members that agree closely and still miss point to noise, and the epistemic floors give way.
-    least[1:] *= min(1, typical[1] / least[1])
+    # A lone member has no disagreement, which says nothing either way.
+    if typical[1] > 0:
+        least[1:] *= min(1, typical[1] / least[1])
     weights = unit * _most_likely(squares / error, sources * unit / error, fixed / error, least)
 
     # The heavy-tailed fit gives a scale, which is smaller than a variance.
     for _ in range(3):
         weights *= np.minimum(squares / (sources @ weights + fixed), LARGEST_COUNTED_Z**2).mean()
-    return ErrorModel(weights[0], weights[1], np.append(weights[2:], unseen_element))
+    return ErrorModel(weights[0], weights[1], np.append(weights[2:], by_rule))
 
 
 def _most_likely(squares: Floats, sources: Floats, fixed: Floats, least: Floats) -> Floats:

@@ -6,12 +6,16 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from atomunc_core.arrays import Floats
 from atomunc_core.errors import InvalidRequest
 from atomunc_training.ensemble import Ensemble, batches
 from atomunc_training.likelihood import negative_log_likelihood
 from atomunc_training.recipe import Recipe
 
 LONGEST_GRADIENT = 3.0
+# Nothing in a bound's likelihood stops a mean from running on past it. So the guess at its value
+# counts as a measurement with this weight, or twice the network's scale as its deviation.
+BOUND_PULL = 0.25
 # The stage, and the fraction of it that is done.
 Progress = Callable[[str, float], None]
 
@@ -24,7 +28,16 @@ class Diverged(InvalidRequest):
         )
 
 
-def fit(ensemble: Ensemble, recipe: Recipe, rng: np.random.Generator, progress: Progress) -> None:
+def fit(
+    ensemble: Ensemble,
+    recipe: Recipe,
+    guesses: Floats,
+    rng: np.random.Generator,
+    progress: Progress,
+) -> None:
+    """`guesses` is (rows, members, targets): for a bound, what its value is likely to be."""
+    beyond_bound = ensemble.wanted.new_tensor(guesses.swapaxes(0, 1)).nan_to_num() - ensemble.wanted
+    pull = ensemble.bounds.abs() * (0 if recipe.as_published else BOUND_PULL)
     trains = ensemble.labelled & ~ensemble.held_out
     rows = ensemble.rows_where(trains)
     steps_an_epoch = -(-len(rows) // recipe.batch)
@@ -37,6 +50,7 @@ def fit(ensemble: Ensemble, recipe: Recipe, rng: np.random.Generator, progress: 
         for step, batch in enumerate(batches(rng.permutation(rows), recipe.batch)):
             residuals, variances = ensemble.residuals_and_variances(batch)
             losses = negative_log_likelihood(residuals, variances, ensemble.bounds[:, batch])
+            losses = losses + pull[:, batch] * (residuals + beyond_bound[:, batch]) ** 2 / 2
             loss = (losses * variances.detach() ** recipe.beta * trains[:, batch]).sum() / len(
                 batch
             )

@@ -12,7 +12,7 @@ from atomunc_core.chunks import ChunkReader
 from atomunc_core.errors import InvalidRequest
 from atomunc_core.graphs import Graphs, join
 from atomunc_core.spec import Featurizer
-from atomunc_core.structures import identity_key, parse
+from atomunc_core.structures import molecule_key
 from atomunc_workflows.labels import LabelledData
 
 
@@ -35,7 +35,7 @@ def read_molecules(data: LabelledData, featurizer: Featurizer) -> Molecules:
     for line, error in zip(data.lines, reader.errors, strict=True):
         if error is not None:
             raise InvalidRequest(f"Line {line} cannot be trained on. {error.message}")
-    keys = [identity_key(parse(text, featurizer.fragments).mol) for text in data.smiles]
+    keys = [molecule_key(text, featurizer.fragments) for text in data.smiles]
     return Molecules(join(parts), _numbered(keys), keys)
 
 

@@ -28,7 +28,7 @@ class Rows:
 
     @property
     def exact(self) -> Mask:
-        return np.logical_and(~np.isnan(self.training.values), self.training.bounds == EXACT)
+        return np.asarray(~np.isnan(self.training.values) & (self.training.bounds == EXACT))
 
 
 def divide_rows(

@@ -24,6 +24,7 @@ from atomunc_training.recipe import Recipe, make_recipe
 from atomunc_training.rows import Rows, divide_rows, keep_from_members
 from atomunc_workflows.evaluation import evaluate
 from atomunc_workflows.labels import LabelledData
+from atomunc_workflows.labels.data import ABOVE, BELOW
 
 
 def train(
@@ -73,7 +74,8 @@ def _learn(
     values, bounds = rows.training.values, rows.training.bounds.astype(np.int64)
     aggregation, members = architecture.aggregation, architecture.members
     held_out = keep_from_members(rows, members, recipe.as_published, rng)
-    census = take_census(graphs, rows.molecules.identities, aggregation)
+    learned = ~np.isnan(values) & ~held_out.all(axis=1, keepdims=True)
+    census = take_census(graphs, rows.molecules.identities, learned, aggregation)
     if recipe.as_published:
         # Atoms with no bias cannot add up to a constant.
         sums_atoms = architecture.readout == "atom" and aggregation == "sum"
@@ -83,15 +85,12 @@ def _learn(
             graphs, census.neighbourhoods, aggregation, values, bounds, ~held_out
         )
 
-    residuals = (values[:, None] - baseline.predictions) / baseline.scales
+    residuals = baseline.residuals(values)
     parameters = starting_parameters(recipe, values.shape[1], seed)
     ensemble = Ensemble.of(architecture, parameters, graphs, residuals, bounds, held_out, device)
-    fit(ensemble, recipe, rng, progress)
+    fit(ensemble, recipe, baseline.residuals(baseline.filled), rng, progress)
     raw = ensemble.weights()
-    variances = np.nanvar(values, axis=0)
-    calibrated = calibrate(
-        ensemble, recipe, census.prior_terms, baseline.scales, variances, rng, progress
-    )
+    calibrated = calibrate(ensemble, recipe, census.prior_terms, baseline, rng, progress)
 
     weights = ensemble.weights() | census.weights | baseline.weights
     weights |= {RAW + name: raw[name] for name in VARIANCE_LAYERS}
@@ -103,13 +102,16 @@ def _learn(
 def _targets(
     data: LabelledData, baseline: Baseline, calibrated: list[Calibrated]
 ) -> tuple[Target, ...]:
+    # "<1000" is no evidence of a label as high as 1000.
+    lowest = np.nanmin(np.where(data.bounds == ABOVE, np.nan, data.values), axis=0)
+    highest = np.nanmax(np.where(data.bounds == BELOW, np.nan, data.values), axis=0)
     return tuple(
         Target(
             **asdict(column),
             intercept=baseline.intercepts[index],
             scale=baseline.scales[index],
-            label_min=np.nanmin(data.values[:, index]),
-            label_max=np.nanmax(data.values[:, index]),
+            label_min=lowest[index],
+            label_max=highest[index],
             calibration=calibrated[index].calibration,
         )
         for index, column in enumerate(data.targets)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from atomunc.cli import label_options, measurement_options
-from atomunc.cli.options import ModelOption, SmilesColumnOption, StoreOption
+from atomunc.cli.options import JsonOption, ModelOption, SmilesColumnOption, StoreOption
 from atomunc_core.errors import InvalidRequest
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ def calibrate(
     target_columns: measurement_options.MeasuredColumnsOption = None,
     splits_column: measurement_options.TestRowsOption = None,
     promote: Annotated[bool, typer.Option("--promote", help="Promote the new version.")] = False,
-    as_json: measurement_options.JsonOption = False,
+    as_json: JsonOption = False,
     smiles_column: SmilesColumnOption = None,
     sheet: label_options.SheetOption = None,
     where: label_options.WhereOption = None,
@@ -59,7 +59,15 @@ def calibrate(
         transformed=no_transform,
     )
     print(summarize(data), file=sys.stderr)
-    if reuse := find_reuse(manifest.provenance, data, splits_column, where):
+    reuse = find_reuse(
+        manifest.provenance,
+        data,
+        data_path,
+        smiles_column=smiles_column,
+        sheet=sheet,
+        splits_column=splits_column,
+    )
+    if reuse:
         if reuse.trained:
             raise InvalidRequest(
                 f"Calibration would leave the error bars too narrow. {reuse.warning}"

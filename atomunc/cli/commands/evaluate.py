@@ -15,12 +15,11 @@ from atomunc.cli.label_options import (
     WhereOption,
 )
 from atomunc.cli.measurement_options import (
-    JsonOption,
     MeasuredColumnsOption,
     NoTransformOption,
     TestRowsOption,
 )
-from atomunc.cli.options import ModelOption, SmilesColumnOption, StoreOption
+from atomunc.cli.options import JsonOption, ModelOption, SmilesColumnOption, StoreOption
 
 
 def register(app: typer.Typer) -> None:
@@ -74,7 +73,15 @@ def evaluate(
         transformed=no_transform,
     )
     notes = [summarize(data)]
-    if reuse := evaluation.find_reuse(manifest.provenance, data, splits_column, where):
+    reuse = evaluation.find_reuse(
+        manifest.provenance,
+        data,
+        data_path,
+        smiles_column=smiles_column,
+        sheet=sheet,
+        splits_column=splits_column,
+    )
+    if reuse:
         notes.append(f"Warning: {reuse.warning}")
     print(*notes, sep="\n", file=sys.stderr)
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from atomunc.cli.options import ModelOption, StoreOption
+from atomunc.cli.options import CoverageOption, ModelOption, StoreOption
 from atomunc_core.drawing import ColourBy, depict, describe_value
 from atomunc_core.errors import InvalidRequest
 
@@ -26,7 +26,7 @@ def explain(
     target: Annotated[
         str | None, typer.Option(help="The property to draw. Default: the model's first.")
     ] = None,
-    coverage: Annotated[float, typer.Option(help="The level of the interval.")] = 0.9,
+    coverage: CoverageOption = 0.9,
 ) -> None:
     """Draw which atoms a prediction and its uncertainty come from."""
     from atomunc_store.store import ModelStore

@@ -5,13 +5,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from atomunc.cli.options import StoreOption
+from atomunc.cli.options import JsonOption, StoreOption
 from atomunc_core.spec import ModelIdentity
 
 if TYPE_CHECKING:
     from atomunc_store.store import ModelStore
 
-JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Reference = Annotated[str, typer.Argument(metavar="MODEL", help="NAME or NAME@3.")]
 
 

@@ -8,7 +8,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from atomunc.cli.label_options import SheetOption
-from atomunc.cli.options import DeviceOption, ModelOption, SmilesColumnOption, StoreOption
+from atomunc.cli.options import (
+    CoverageOption,
+    DeviceOption,
+    ModelOption,
+    PrefixOption,
+    SmilesColumnOption,
+    StoreOption,
+)
 from atomunc_core.errors import InvalidRequest
 
 if TYPE_CHECKING:
@@ -44,8 +51,8 @@ def predict(
         bool | None,
         typer.Option("--atoms/--no-atoms", help="Add per-atom values. Default: in SDF only."),
     ] = None,
-    coverage: Annotated[float, typer.Option(help="The level of the interval.")] = 0.9,
-    prefix: Annotated[str, typer.Option(help="Text to put before each new column's name.")] = "",
+    coverage: CoverageOption = 0.9,
+    prefix: PrefixOption = "",
     device: DeviceOption = "auto",
     jobs: Annotated[
         int | None, typer.Option(min=1, help="Worker processes. Default: one for each core.")

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from atomunc.cli.label_options import DataPathOption, SheetOption
-from atomunc.cli.options import ModelOption, SmilesColumnOption, StoreOption
+from atomunc.cli.options import ModelOption, PrefixOption, SmilesColumnOption, StoreOption
 
 
 def register(app: typer.Typer) -> None:
@@ -32,7 +32,7 @@ def select(
     ] = None,
     smiles_column: SmilesColumnOption = None,
     sheet: SheetOption = None,
-    prefix: Annotated[str, typer.Option(help="Text to put before each new column's name.")] = "",
+    prefix: PrefixOption = "",
 ) -> None:
     """Pick the molecules whose measurement would teach a model most about the pool."""
     from atomunc.cli.progress import row_progress

@@ -16,7 +16,7 @@ from atomunc_training.options import Preset, Split, TrainOptions
 _HEADINGS = {
     "test": "On the test rows:",
     "validation": "On the validation rows:",
-    "out_of_fold": "Out of fold, each row judged by the members that never trained on it:",
+    "out_of_fold": "Out of fold, on rows judged by members that never trained on them:",
 }
 
 
@@ -66,7 +66,7 @@ def train(
         )
     from rich.console import Console
 
-    from atomunc.cli.figures import print_figures
+    from atomunc.cli.figures import OWN_COVERAGE, print_figures
     from atomunc.cli.progress import stage_progress
     from atomunc.cli.publishing import announce
     from atomunc_store.store import ModelStore
@@ -103,11 +103,16 @@ def train(
     print(summarize(data), file=sys.stderr)
 
     # Last, because torch takes seconds to import and a mistake in a flag should not wait for it.
+    from atomunc_training.cautions import cautions
     from atomunc_training.train import train as train_bundle
 
     with stage_progress() as progress:
         bundle = train_bundle(data, options, progress)
-    settings = bundle.provenance.settings | {"splits_column": splits_column, "where": where or []}
+    settings = bundle.provenance.settings | {
+        "splits_column": splits_column,
+        "where": where or [],
+        "sheet": sheet,
+    }
     provenance = bundle.provenance.model_copy(update={"settings": settings})
     identity = opened.publish(name, replace(bundle, provenance=provenance), promote)
 
@@ -116,4 +121,8 @@ def train(
     kind = next(kind for kind in _HEADINGS if kind in provenance.metrics)
     print(_HEADINGS[kind], file=sys.stderr)
     print_figures(provenance.metrics[kind], Console(stderr=True))
+    if kind != "test":
+        print(OWN_COVERAGE, file=sys.stderr)
+    for caution in cautions(data, bundle, kind):
+        print(f"Warning: {caution}", file=sys.stderr)
     announce(opened, identity, f"Published {identity} to {opened.location}.")

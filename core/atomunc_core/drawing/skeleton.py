@@ -21,7 +21,7 @@ def draw_skeleton(smiles: str, width: int, height: int) -> Skeleton:
     from rdkit.Chem.Draw import rdMolDraw2D
     from rdkit.Geometry import Point2D
 
-    from atomunc_core.structures import read_smiles
+    from atomunc_core.smiles import read_smiles
 
     mol = read_smiles(smiles)
     # Templates give bridged rings, such as morphine's, the shapes that chemists know.

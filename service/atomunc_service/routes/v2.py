@@ -6,9 +6,9 @@ from typing import Any
 import orjson
 from fastapi import APIRouter, Request, Response
 
+from atomunc_core.columns import TEXT_COLUMNS, number_columns
 from atomunc_core.errors import InvalidRequest
 from atomunc_service import catalogue
-from atomunc_service.columns import TEXT_COLUMNS, number_columns
 from atomunc_service.guard import GuardedRoute, service_of
 from atomunc_service.logs import request_id
 from atomunc_service.openapi import OF_ANY_GUARD, failures

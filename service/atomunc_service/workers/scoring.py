@@ -3,15 +3,14 @@
 import itertools
 import logging
 import math
-from typing import Any
 
 import orjson
 
+from atomunc_core.columns import as_columns
 from atomunc_core.errors import AtomuncError, StructureError
 from atomunc_core.model import Model
 from atomunc_core.predictions import Predictions
 from atomunc_core.spec import Device, ModelIdentity
-from atomunc_service.columns import number_columns
 from atomunc_service.errors import Internal
 from atomunc_service.logs import log
 from atomunc_service.workers.messages import Message, Part, Score, Scored, ServedModel, Unload
@@ -56,7 +55,7 @@ def score(model: Model, batch: Score) -> Scored:
             for share in shares
         ]
     elif recipe.output == "columns":
-        table = _table(predictions)
+        table = as_columns(predictions)
         parts = [
             Part(columns={name: orjson.dumps(cells[share])[1:-1] for name, cells in table.items()})
             for share in shares
@@ -69,19 +68,6 @@ def score(model: Model, batch: Score) -> Scored:
 def _refusal(predictions: Predictions, row: int) -> StructureError | None:
     error = predictions.errors[row]
     return None if error is None else StructureError(error.code, error.message)
-
-
-def _table(predictions: Predictions) -> dict[str, list[Any]]:
-    targets = (target.name for target in predictions.targets)
-    numbers = {
-        name: getattr(predictions, quantity)[:, target].tolist()
-        for name, (quantity, target) in number_columns(targets).items()
-    }
-    return numbers | {
-        "model": [str(predictions.model)] * len(predictions),
-        "warnings": [";".join(each.code for each in row) for row in predictions.warnings],
-        "error": [error.code if error else "" for error in predictions.errors],
-    }
 
 
 def _picture(predictions: Predictions, row: int, batch: Score) -> Part:

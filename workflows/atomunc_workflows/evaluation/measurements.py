@@ -12,6 +12,7 @@ from atomunc_workflows.evaluation.pairing import match_targets
 from atomunc_workflows.labels import LabelledData, read_labelled
 
 _NAMES_A_LOGARITHM = re.compile(r"\s*p[A-Z]|.*(?<![a-z])[Ll]og|pchembl")
+_RATIO_OF_UNITS = re.compile(r"[^\W\d_]+/[^\W\d_]+")
 
 
 def read_measurements(
@@ -37,6 +38,8 @@ def read_measurements(
     transform = None if transformed else targets[0].transform
     if transform:
         _refuse_logarithms(columns, targets)
+    elif not units:
+        _refuse_other_units(columns, targets)
     data = read_labelled(
         path,
         columns,
@@ -69,4 +72,17 @@ def _refuse_logarithms(columns: Sequence[str], targets: Sequence[Target]) -> Non
             raise InvalidRequest(
                 f"The model transforms {target.name!r} by {target.transform}, but {column!r} is "
                 "named like a logarithm. Add --no-transform if it is one, or else rename it."
+            )
+
+
+def _refuse_other_units(columns: Sequence[str], targets: Sequence[Target]) -> None:
+    """Such as `log solubility (ug/mL)` for a model in log10(mol/L)."""
+    for column, target in zip(columns, targets, strict=True):
+        stated, wanted = (
+            set(_RATIO_OF_UNITS.findall(text.lower())) for text in (column, target.units or "")
+        )
+        if column != target.name and stated and wanted and stated.isdisjoint(wanted):
+            raise InvalidRequest(
+                f"The model predicts {target.name!r} in {target.units}, but {column!r} names other "
+                f"units. Convert the values, or if they are right, add --units '{target.units}'."
             )

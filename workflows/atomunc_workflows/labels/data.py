@@ -100,7 +100,7 @@ class LabelledData:
 def units_per_target(units: Sequence[str | None], names: Sequence[str]) -> list[str | None]:
     if units and len(units) != len(names):
         raise InvalidRequest(
-            f"{len(names)} targets need {len(names)} --units, in their order, not {len(units)}."
+            f"Give --units once for each target, in their order: {len(names)}, not {len(units)}."
         )
     return [unit or None for unit in units] or [None] * len(names)
 

@@ -9,8 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from atomunc_core.errors import InvalidRequest, StructureError
+from atomunc_core.smiles import read_smiles
 from atomunc_core.spec import Transform
-from atomunc_core.structures import identity_key, read_smiles
+from atomunc_core.structures import identity_key
 from atomunc_workflows.labels.companions import unused_relation_notes
 from atomunc_workflows.labels.data import LabelledData, SkippedRow, units_per_target
 from atomunc_workflows.labels.filters import RowFilter
@@ -137,7 +138,8 @@ def _split_of(row: Row, column: int, name: str) -> str:
     text = cell_text(row.cells[column])
     if fold(text) not in SPLITS:
         raise InvalidRequest(
-            f"Line {row.line} has {text[:80]!r} in column {name!r}. Write train, val or test."
+            f"Line {row.line} has {text[:80]!r} in column {name!r}. Write train, val or test, "
+            "or choose rows with --where."
         )
     return SPLITS[fold(text)]
 

@@ -111,8 +111,8 @@ class TargetReader:
         example = mode(cell_text(row.cells[place]).strip() for row in list(molar) or rows)
         raise InvalidRequest(
             f"Column {self.name!r} mixes {found}. Choose rows with --where, as in --where "
-            f'"{self.table.names[place]}={example}". --transform p puts '
-            "molar concentrations on one scale, whatever their units."
+            f'"{self.table.names[place]}={example}". A model trained with --transform p takes '
+            "molar concentrations in any units."
         )
 
     def _add_relations(

@@ -53,8 +53,9 @@ def molar_offsets(
     for value, unit in zip(values, units, strict=True):
         if exponents[unit] is None and not np.isnan(value):
             found = f"has values in {unit!r}" if unit else "has values with no units"
+            fix = "Pick other rows with --where" if unit else "Give --units (M, mM, uM, nM or pM)"
             raise InvalidRequest(
-                f"--transform p needs a molar concentration, but {name!r} {found}. Give --units "
-                "(M, mM, uM, nM or pM), pick rows with --where, or use --transform log10."
+                f"--transform p needs a molar concentration, but {name!r} {found}. {fix}, or "
+                "use --transform log10."
             )
     return np.array([exponents[unit] or 0 for unit in units])

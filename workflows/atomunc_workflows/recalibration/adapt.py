@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from atomunc_core.errors import InvalidRequest
 from atomunc_core.model import Model
 from atomunc_core.spec import Target
+from atomunc_core.structures import molecule_key
 from atomunc_store.bundle import Bundle, Provenance
 from atomunc_workflows.evaluation.pairing import Pairs, held_out, pair
 from atomunc_workflows.labels import LabelledData
 from atomunc_workflows.labels.data import EXACT
-from atomunc_workflows.molecule_keys import molecule_key
 from atomunc_workflows.recalibration.rescaling import (
     Rescaling,
     cross_validate,
@@ -109,7 +109,8 @@ def _fit(pairs: Pairs) -> Rescaling:
 
 def _number_molecules(model: Model, smiles: list[str]) -> NDArray[np.intp]:
     """The same number for replicates, so that they count once and share a fold."""
-    return np.unique([molecule_key(model, text) for text in smiles], return_inverse=True)[1]
+    keys = [molecule_key(text, model.spec.featurizer.fragments) for text in smiles]
+    return np.unique(keys, return_inverse=True)[1]
 
 
 def _provenance(

@@ -38,7 +38,8 @@ class Rescaling:
     def applied_to(self, old: Calibration) -> Calibration:
         # The levels move too, so `high_uncertainty` and the pictures' colours stay as they were.
         scaled = {name: self.factor * getattr(old, name) for name in _SCALED}
-        return old.model_copy(update={**scaled, "scores": self.scores})
+        # The stretch was a guess about other chemistry, and these scores measure that instead.
+        return old.model_copy(update={**scaled, "scores": self.scores, "stretch_power": 0.0})
 
     def rescale(self, pairs: Pairs) -> Pairs:
         """The rows as the recalibrated model would predict them."""

@@ -3,20 +3,11 @@
 import math
 from typing import Any
 
-import numpy as np
-
+from atomunc_core.columns import TEXT_COLUMNS, as_columns, number_columns
 from atomunc_core.predictions import Predictions
 from atomunc_core.spec import ModelSpec
 from atomunc_workflows.tables import Column
 
-PER_MOLECULE = (
-    "mean",
-    "aleatoric_variance",
-    "epistemic_variance",
-    "total_variance",
-    "lower",
-    "upper",
-)
 PER_ATOM = (
     "mean",
     "aleatoric_variance",
@@ -28,8 +19,8 @@ PER_ATOM = (
 
 def added_columns(spec: ModelSpec, atoms: bool, prefix: str) -> list[Column]:
     names = [prefix + target.name for target in spec.targets]
-    columns = [Column(f"{name}_{field}", "number") for name in names for field in PER_MOLECULE]
-    columns += [Column(prefix + name) for name in ("model", "warnings", "error")]
+    columns = [Column(name, "number") for name in number_columns(names)]
+    columns += [Column(prefix + name) for name in TEXT_COLUMNS]
     if atoms:
         columns.append(Column(f"{prefix}atom_index", "atom_index"))
         columns.append(Column(f"{prefix}atom_training_count", "atom_integer"))
@@ -41,16 +32,11 @@ def added_columns(spec: ModelSpec, atoms: bool, prefix: str) -> list[Column]:
 
 def added_values(predictions: Predictions, atoms: bool) -> list[list[Any]]:
     """A list for each molecule, in the order of `added_columns`."""
-    numbers = np.stack([getattr(predictions, field) for field in PER_MOLECULE], axis=2)
-    model = str(predictions.model)
-    rows = []
-    for index, values in enumerate(numbers.reshape(len(predictions), -1).tolist()):
-        error = predictions.errors[index]
-        row = [None if math.isnan(value) else value for value in values]
-        row += [model, ";".join(notice.code for notice in predictions.warnings[index])]
-        row.append("" if error is None else error.code)
-        rows.append(row + _atom_lists(predictions, index) if atoms else row)
-    return rows
+    rows = [
+        [None if isinstance(cell, float) and math.isnan(cell) else cell for cell in cells]
+        for cells in zip(*as_columns(predictions).values(), strict=True)
+    ]
+    return [row + _atom_lists(predictions, i) for i, row in enumerate(rows)] if atoms else rows
 
 
 def _atom_lists(predictions: Predictions, index: int) -> list[Any]:

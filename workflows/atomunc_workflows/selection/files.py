@@ -7,7 +7,7 @@ from pathlib import Path
 
 from atomunc_core.errors import InvalidRequest, StructureError
 from atomunc_core.model import Model
-from atomunc_workflows.molecule_keys import molecule_key
+from atomunc_core.structures import molecule_key
 from atomunc_workflows.screening.columns import added_columns, added_values
 from atomunc_workflows.selection.choose import Selection, select
 from atomunc_workflows.tables import Column, check_output, open_table, write_table
@@ -66,5 +66,5 @@ def _keys_in(path: Path, model: Model, request: Request) -> set[str]:
         for row in table.rows:
             # A structure that cannot be read cannot be picked either.
             with suppress(StructureError):
-                keys.add(molecule_key(model, row.smiles))
+                keys.add(molecule_key(row.smiles, model.spec.featurizer.fragments))
     return keys

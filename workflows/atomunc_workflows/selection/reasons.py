@@ -20,8 +20,8 @@ def reason(predictions: Predictions, index: int, goal: Goal, similar: float) -> 
         sentences.append("Little else in the pool is like it.")
     else:
         count = int(float(f"{round(similar):.2g}"))
-        noun = "molecule" if count == 1 else "molecules"
-        sentences.append(f"It stands for about {count:,} similar {noun} in the pool.")
+        others = "one similar molecule" if count == 1 else f"about {count:,} similar molecules"
+        sentences.append(f"It stands for {others} in the pool.")
     return " ".join(filter(None, sentences))
 
 

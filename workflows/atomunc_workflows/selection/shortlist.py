@@ -9,7 +9,7 @@ import numpy as np
 
 from atomunc_core.arrays import Floats
 from atomunc_core.model import Model
-from atomunc_workflows.molecule_keys import molecule_key
+from atomunc_core.structures import molecule_key
 from atomunc_workflows.screening import Tally, predict_rows
 from atomunc_workflows.selection.goal import Goal
 from atomunc_workflows.tables import Row
@@ -74,7 +74,7 @@ def shortlist(
             # A key costs as much as a prediction, and few rows of a large pool need one.
             if variance < uncertain.threshold and ticket < sample.threshold:
                 continue
-            if (key := molecule_key(model, row.smiles)) not in excluded:
+            if (key := molecule_key(row.smiles, model.spec.featurizer.fragments)) not in excluded:
                 uncertain.offer(variance, key, row)
                 sample.offer(ticket, key, row)
         tally.add(Tally.of(rows, predictions))
