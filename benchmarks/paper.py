@@ -31,8 +31,8 @@ class Size:
 
 REDUCED = {
     "qm9": Size(members=5, width=100, epochs=60, rows=20_000),
-    "zinc": Size(members=5, width=64, epochs=40, rows=6_000),
-    "lipophilicity": Size(members=5, width=64, epochs=80),
+    "zinc": Size(members=5, width=64, epochs=30, rows=4_000),
+    "lipophilicity": Size(members=5, width=64, epochs=50),
     "esol": Size(members=10, width=150),
 }
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from atomunc_core.arrays import Floats, Ints, Weights
 from atomunc_core.backends import Backend, OutOfMemory, Outputs
+from atomunc_core.features import ELEMENT
 from atomunc_core.graphs import Graphs
 from atomunc_core.plan import TYPICAL_SIZE, Plan, make_plan
 from atomunc_core.spec import Architecture
@@ -38,6 +39,7 @@ class Members:
         self._size_exponent = weights["size_exponent"][:, 0].astype(np.float64)
         self._by_slot = weights.get("baseline.slots")
         self._by_neighbourhood = weights.get("baseline.neighbourhoods")
+        self._element_noise = weights.get("element_noise")
 
     def start(self, graphs: Graphs, neighbourhoods: Ints) -> Callable[[], MemberValues]:
         """`neighbourhoods` is each atom's row in that level's census."""
@@ -103,7 +105,12 @@ class Members:
             means += baseline
         if by_atom and averaged:
             means /= sizes.repeat(graphs.sizes, axis=0)
-        return MemberValues(means, spread * std * std, spread * share)
+        variance, shares = spread * std * std, spread * share
+        if self._element_noise is not None:
+            noise = self._element_noise[ELEMENT.read(graphs.atom_kinds)][:, None]
+            noise = noise if by_atom else np.add.reduceat(noise, graphs.atom_offsets[:-1])
+            variance, shares = variance + noise, shares + noise
+        return MemberValues(means, variance, shares)
 
 
 def _batches(graphs: Graphs) -> list[Ints]:

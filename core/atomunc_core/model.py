@@ -129,6 +129,7 @@ class Model:
     def uncalibrated(self) -> "Model":
         """The ensemble as training left it, with Gaussian intervals, for comparison."""
         weights = self._weights | {name: self._weights[RAW + name] for name in VARIANCE_LAYERS}
+        weights.pop("element_noise", None)
         weights["prior"] = np.zeros_like(weights["prior"])
         weights["disagreement"] = np.ones_like(weights["disagreement"])
         raw = {

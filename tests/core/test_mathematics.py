@@ -84,6 +84,21 @@ def test_an_interval_stretches_with_the_fourth_root_of_epistemic_variance_up_to_
     assert_same(ratios[:, 0], np.array([1, 1, 2**0.5, 2]))
 
 
+@pytest.mark.parametrize("readout", ["atom", "molecule"])
+def test_an_elements_noise_is_added_once_for_each_of_its_atoms(readout):
+    bundle, smiles = random_bundle(readout=readout), ["CCO", "CCN", "NCCN"]
+    before = load(bundle).predict(smiles)
+    bundle.weights["element_noise"] = 2.0 * (np.arange(119)[:, None] == 7)
+    after, one = (
+        load(bundle).predict(smiles),
+        2 * bundle.spec.targets[0].calibration.aleatoric_factor,
+    )
+    assert_same(after.aleatoric_variance - before.aleatoric_variance, one * np.c_[[0, 1, 2]])
+    if readout == "atom":
+        added = after.atoms(2).aleatoric_share - before.atoms(2).aleatoric_share
+        assert_same(added, one * np.c_[[1, 0, 0, 1]])
+
+
 def test_a_conformal_quantile_is_the_score_of_the_finite_sample_rank():
     scores = np.arange(1.0, 20.0)
     assert conformal_quantile(scores, 0.9) == 18

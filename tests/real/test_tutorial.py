@@ -49,7 +49,7 @@ def test_the_report_is_written_and_the_server_warns_of_the_sulfur(demo):
 
 
 def test_the_pictures_find_both_planted_faults(demo):
-    acid_group = Chem.MolFromSmiles(ACID).GetSubstructMatch(Chem.MolFromSmarts("C(=O)[OH]"))
+    acid_group = Chem.MolFromSmiles(ACID).GetSubstructMatch(Chem.MolFromSmarts("*C(=O)[OH]"))
     assert darkest(demo / "acid.svg", "aleatoric") in acid_group
     assert darkest(demo / "sulfide.svg", "epistemic") == SULFIDE.index("S")
 

@@ -27,6 +27,8 @@ class Calibrated:
     calibration: Calibration
     disagreement: float
     prior: Floats
+    # Before the aleatoric factor, which multiplies it like the network's own variance.
+    element_noise: Floats
     held_out_scores: Scores
 
 
@@ -76,8 +78,11 @@ def _left_to_the_layers(
 ) -> tuple[Floats, Floats]:
     """Residuals and other variance, rescaled so that the layers need only learn a better shape."""
     factors = np.array([model.aleatoric for model in models])
-    epistemic = [model.variances(held, terms, target)[1] for target, model in enumerate(models)]
-    return held.residuals / np.sqrt(factors), (np.column_stack(epistemic) + held.excess) / factors
+    other = [
+        model.variances(held, terms, target)[1] + held.elements @ model.element_noise
+        for target, model in enumerate(models)
+    ]
+    return held.residuals / np.sqrt(factors), (np.column_stack(other) + held.excess) / factors
 
 
 def _in_units(
@@ -100,4 +105,5 @@ def _in_units(
     reach = conformal_quantile(calibration.scores, COVERAGE) * deviations
     variances = aleatoric, epistemic + scale**2 * held.excess[exact, target]
     figures = score(residuals, np.zeros_like(residuals), *variances, -reach, reach)
-    return Calibrated(calibration, model.disagreement, scale**2 * model.prior, figures)
+    noise = scale**2 * model.element_noise / model.aleatoric
+    return Calibrated(calibration, model.disagreement, scale**2 * model.prior, noise, figures)

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from atomunc_core.arrays import Floats, Ints, Mask
+from atomunc_core.elements import SYMBOLS
 from atomunc_core.ensemble import Factors, combine
+from atomunc_core.features import ELEMENT
 from atomunc_core.members import MemberValues
 from atomunc_core.novelty import Prior
 from atomunc_training.ensemble import Ensemble
@@ -24,6 +26,8 @@ class HeldOut:
     disagreement: Floats
     # The variance that a mean of few members has beyond a mean of all.
     excess: Floats
+    # (rows, elements): the atoms of each.
+    elements: Floats
 
 
 def judge_held_out(ensemble: Ensemble) -> HeldOut:
@@ -46,6 +50,9 @@ def judge_held_out(ensemble: Ensemble) -> HeldOut:
     if few < members:
         # Two members give a very rough spread, so it is drawn halfway to the usual one.
         spread = (spread + spread.mean(axis=0)) / 2
+    graphs = ensemble.graphs.take(rows)
+    elements = np.zeros((len(rows), len(SYMBOLS)))
+    np.add.at(elements, (graphs.molecule_of_atom, ELEMENT.read(graphs.atom_kinds)), 1)
     return HeldOut(
         rows,
         (ensemble.labelled & (ensemble.bounds == 0))[0, rows].cpu().numpy(),
@@ -53,4 +60,5 @@ def judge_held_out(ensemble: Ensemble) -> HeldOut:
         totals.aleatoric_variance,
         disagreement=spread * (members - 1) / members,
         excess=spread * (1 / few - 1 / members),
+        elements=elements,
     )

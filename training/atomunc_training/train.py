@@ -96,6 +96,8 @@ def _learn(
     weights |= {RAW + name: raw[name] for name in VARIANCE_LAYERS}
     weights["disagreement"] = np.array([found.disagreement for found in calibrated])
     weights["prior"] = np.column_stack([found.prior for found in calibrated])
+    if (noise := np.column_stack([found.element_noise for found in calibrated])).any():
+        weights["element_noise"] = noise
     return weights, baseline, calibrated
 
 
