@@ -1,9 +1,11 @@
 """Predictions as named columns, the same in a scored file and in the V2 protocol."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from atomunc_core.predictions import Predictions
+# The service's front process needs the names, and must not load RDKit.
+if TYPE_CHECKING:
+    from atomunc_core.predictions import Predictions
 
 QUANTITIES = (
     "mean",
@@ -25,7 +27,7 @@ def number_columns(targets: Iterable[str]) -> dict[str, tuple[str, int]]:
     }
 
 
-def as_columns(predictions: Predictions) -> dict[str, list[Any]]:
+def as_columns(predictions: "Predictions") -> dict[str, list[Any]]:
     """The number columns, with NaN where there is no value, and then the text columns."""
     targets = (target.name for target in predictions.targets)
     numbers = {

@@ -87,7 +87,12 @@ def test_an_interrupted_run_leaves_no_output_and_no_process(tmp_path, two_target
     model = ["--store", two_targets.store.location, "--model", "m"]
     files = ["-i", source, "-o", tmp_path / "out.csv", "--jobs", "2"]
     process = subprocess.Popen(
-        [*program, *model, *files], stderr=subprocess.PIPE, text=True, start_new_session=True
+        [*program, *model, *files],
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        # A shell starts its background jobs with SIGINT ignored, and children inherit that.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     try:
         wait_for(lambda: any(path.stat().st_size for path in tmp_path.glob(".*.partial")))
