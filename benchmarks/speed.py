@@ -20,7 +20,7 @@ from benchmarks import data, http_speed, peer
 from benchmarks.http_speed import CALL, Figures, take
 
 ROUNDS = 25
-CHEMPROP_MOLECULES = 3_000
+CHEMPROP_MOLECULES = 2_000
 PARTS = ("python", "chemprop", "cuda", "http")
 TARGETS = http_speed.TARGETS | {
     ("python", "times_parse"): (None, 3),

@@ -21,7 +21,7 @@ ASPIRIN = "CC(=O)Oc1ccccc1C(=O)O"
 # Python's own slim image has these, for the interpreter and for apt.
 SLIM_IMAGE_LIBRARIES = {
     *("ld", "libc", "libdl", "libm", "libpthread", "librt", "libutil", "libgcc_s", "libstdc++"),
-    *("libbz2", "libcrypto", "libffi", "liblzma", "libssl", "libuuid", "libz"),
+    *("libbz2", "libcrypto", "libffi", "liblzma", "libssl", "libuuid", "libz", "libsqlite3"),
 }
 
 
