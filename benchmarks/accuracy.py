@@ -2,7 +2,7 @@
 
     python -m benchmarks.accuracy --data DIR [--parts esol lipophilicity qm9 ...]
 
-Models are kept in benchmarks/runs, so a stopped run carries on. All parts take about an hour.
+Models are kept in benchmarks/runs, so a stopped run carries on. All parts take about two hours.
 """
 
 from collections.abc import Callable, Iterator
