@@ -86,7 +86,9 @@ def test_unfinished_uploads_are_bounded_too(server):
     try:
         for upload in uploads:
             upload.sendall(head + b" " * (8 * 2**20 - 1))
-        wait_for(lambda: post(server, "/predict", smiles="C").status_code == 429)
+        # A valid request would hold its bytes while it is scored, and could crowd an upload out.
+        wait_for(lambda: post(server, "/predict", unknown="field").status_code == 429)
+        assert post(server, "/predict", smiles="C").status_code == 429
     finally:
         for upload in uploads:
             upload.close()
