@@ -8,7 +8,6 @@ import numpy as np
 from atomunc_core.arrays import Floats, Ints
 from atomunc_store.bundle import Bundle
 from atomunc_workflows.labels import LabelledData
-from atomunc_workflows.labels.data import EXACT
 
 # In multiples of the range that holds the central 80% of the labels.
 FARTHEST_USUAL_LABEL = 10
@@ -20,7 +19,7 @@ def cautions(data: LabelledData, bundle: Bundle, kind: str) -> Iterator[str]:
         yield "The splits column marks no usable row as test."
     for index, target in enumerate(data.targets):
         values, bounds = data.values[:, index], data.bounds[:, index]
-        exact = ~np.isnan(values) & (bounds == EXACT)
+        exact = data.exact[:, index]
         figures = bundle.provenance.metrics[kind].get(target.name, {})
         yield from _far_labels(target.name, values[exact], data.lines[exact])
         yield from _weak_figures(target.name, figures, values[exact].std())

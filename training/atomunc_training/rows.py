@@ -11,7 +11,6 @@ from atomunc_training.molecules import Molecules, read_molecules, scaffolds
 from atomunc_training.options import Split
 from atomunc_training.splits import cross_fit, hold_out
 from atomunc_workflows.labels import LabelledData
-from atomunc_workflows.labels.data import EXACT
 
 FEWEST_MOLECULES = 20
 FEWEST_EXACT = 10
@@ -25,10 +24,6 @@ class Rows:
     test: LabelledData
     # Rows outside the test set that hold a test molecule, or a stereoisomer of one.
     twins_left_out: int
-
-    @property
-    def exact(self) -> Mask:
-        return np.asarray(~np.isnan(self.training.values) & (self.training.bounds == EXACT))
 
 
 def divide_rows(
@@ -60,12 +55,12 @@ def keep_from_members(rows: Rows, members: int, validate: bool, rng: np.random.G
     """Shape (rows, members). With `validate`, all members go without the same rows."""
     identities, splits = rows.molecules.identities, rows.training.splits
     if not validate:
-        return cross_fit(identities, rows.exact, members, rng)
+        return cross_fit(identities, rows.training.exact, members, rng)
     if splits is not None and (splits == "val").any():
         held = np.isin(identities, identities[splits == "val"])
     else:
         held = hold_out(identities, VALIDATION_FRACTION, rng)
-    for target, exact in zip(rows.training.targets, rows.exact.T, strict=True):
+    for target, exact in zip(rows.training.targets, rows.training.exact.T, strict=True):
         if not (exact[held].any() and exact[~held].any()):
             raise InvalidRequest(
                 f"--preset paper needs exact values of {target.name} among both the train and the "
@@ -84,7 +79,7 @@ def _check_enough(molecules: int) -> None:
 
 def _check_labels(rows: Rows) -> None:
     data = rows.training
-    for target, values, exact in zip(data.targets, data.values.T, rows.exact.T, strict=True):
+    for target, values, exact in zip(data.targets, data.values.T, data.exact.T, strict=True):
         count = len(np.unique(rows.molecules.identities[exact]))
         if count < FEWEST_EXACT:
             raise InvalidRequest(

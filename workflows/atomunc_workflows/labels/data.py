@@ -56,6 +56,11 @@ class LabelledData:
     def __len__(self) -> int:
         return len(self.smiles)
 
+    @property
+    def exact(self) -> NDArray[np.bool_]:
+        """Shape (rows, targets): labelled, and not with a bound."""
+        return np.asarray(~np.isnan(self.values) & (self.bounds == EXACT))
+
     def take(self, rows: ArrayLike) -> Self:
         """The rows picked by a boolean mask or by indices, in that order."""
         picker = np.asarray(rows)
